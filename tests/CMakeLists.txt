@@ -10,6 +10,7 @@ target_include_directories(brickprof_test_main INTERFACE ${CMAKE_CURRENT_SOURCE_
 add_custom_target(unit_tests)
 
 # brickprof_add_tests(<name> [OPTIONAL] <sources>...) makes the Catch2 program test_<name>.
+# A folder holds the tests of one room. A program may take files from several, since each program costs compile time.
 # Its files compile as one unit, which parses the headers once: give each file a namespace of its own.
 function(brickprof_add_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg OPTIONAL "" "")

@@ -1,9 +1,10 @@
-brickprof_add_tests(embedded clocks_test.cpp tasks_test.cpp wire_test.cpp)
-target_compile_definitions(test_embedded PRIVATE BRICKPROF_WIRE_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/samples/v1.wire")
+# What firmware uses, tested on the host.
+brickprof_add_tests(embedded ../policies/clock/clocks_test.cpp ../policies/threading/tasks_test.cpp
+                    ../format/wire/wire_test.cpp)
+target_compile_definitions(test_embedded
+                           PRIVATE BRICKPROF_WIRE_SAMPLE="${PROJECT_SOURCE_DIR}/tests/format/wire/samples/v1.wire")
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
-brickprof_add_script_test(wire_specification COMMAND python3 ${here}/specification_test.py)
-brickprof_add_script_test(fuzz_wire OPTIONAL COMMAND ${here}/fuzz.sh ${CMAKE_CURRENT_BINARY_DIR}/fuzz 8)
 brickprof_add_script_test(core_on_aarch64 OPTIONAL COMMAND ${here}/aarch64.sh ${CMAKE_CURRENT_BINARY_DIR}/aarch64)
 if(TARGET brickprof_command)
   set(script python3 ${here}/firmware_test.py ${CMAKE_CURRENT_BINARY_DIR}/firmware $<TARGET_FILE:brickprof_command>)

@@ -9,7 +9,8 @@ done
 [ -f /usr/include/catch2/catch.hpp ] || { echo "SKIPPED: needs Catch2 v2; run scripts/install tests"; exit 77; }
 mkdir -p "$1"
 cd "$1"
-printf '#include "%s"\n' "$root"/tests/support/main.cpp "$root"/tests/core/*.cpp >core.cpp
+printf '#include "%s"\n' "$root"/tests/support/main.cpp "$root"/tests/core/*.cpp \
+  "$root"/tests/policies/{clock/clocks,storage/storage}.cpp >core.cpp
 aarch64-linux-gnu-g++ -std=c++20 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -pthread \
   -I "$root/include" -I "$root/policies" -I "$root/tests" -idirafter /usr/include core.cpp -o core
 # The word of `mrs xN, cntvct_el0`, so that a silent fall back on the steady clock fails.

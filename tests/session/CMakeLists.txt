@@ -2,17 +2,17 @@ find_path(BRICKPROF_PROTOZERO_DIR protozero/pbf_writer.hpp REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # The tests of devices share this program's profiler types.
-brickprof_add_tests(session events.cpp sessions.cpp ../device/deferred.cpp)
+brickprof_add_tests(session events.cpp sessions.cpp ../policies/device/deferred.cpp)
 target_include_directories(test_session SYSTEM PRIVATE ${BRICKPROF_PROTOZERO_DIR})
 
 find_package(OpenCL QUIET)
 if(OpenCL_FOUND)
-  target_sources(test_session PRIVATE ../device/opencl.cpp)
+  target_sources(test_session PRIVATE ../policies/device/opencl.cpp)
   target_link_libraries(test_session PRIVATE OpenCL::OpenCL)
 endif()
 find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_FOUND)
-  target_sources(test_session PRIVATE ../device/cuda_model.cpp)
+  target_sources(test_session PRIVATE ../policies/device/cuda_model.cpp)
   target_include_directories(test_session SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()
 

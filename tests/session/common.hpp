@@ -19,7 +19,7 @@
 #endif
 
 #include "core/common.hpp"
-#include "device/simulated.hpp"
+#include "policies/device/simulated.hpp"
 
 namespace session_test {
 

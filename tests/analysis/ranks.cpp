@@ -3,7 +3,7 @@
 
 #include <brickprof/analysis/ranks.hpp>
 
-#include "inputs.hpp"
+#include "read/inputs.hpp"
 
 namespace ranks {
 

@@ -5,7 +5,7 @@
 
 #include <brickprof/profile/from_events.hpp>
 
-#include "inputs.hpp"
+#include "read/inputs.hpp"
 
 namespace from_events {
 

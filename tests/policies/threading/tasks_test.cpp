@@ -9,7 +9,7 @@
 #include <brickprof/profile/snapshot.hpp>
 #include <brickprof/read/wire.hpp>
 
-#include "mock_tflite.hpp"
+#include "embedded/mock_tflite.hpp"
 #include "support/catch.hpp"
 
 namespace tasks_test {

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "compile"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "compile"))
 from compiler import ROOT, build
 
 ENGINE = """
@@ -27,7 +27,7 @@ BARE = "\n".join(line for line in ENGINE.splitlines() if "_SCOPE" not in line).r
 def with_profiler(option, storage):
     return f"""#include <brickprof/brickprof.hpp>
         #include <brickprof/policies/device/deferred.hpp>
-        #include "{ROOT}/tests/device/simulated.hpp"
+        #include "{ROOT}/tests/policies/device/simulated.hpp"
         {storage} constinit brickprof::profiler<brickprof::inference::bricks, brickprof::{option},
                                                 brickprof::device::deferred<simulated::timer>> prof;""" + ENGINE
 

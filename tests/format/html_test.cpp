@@ -4,7 +4,7 @@
 #include <brickprof/format/html.hpp>
 #include <brickprof/format/string_output.hpp>
 
-#include "workload.hpp"
+#include "analysis/workload.hpp"
 
 namespace analysis_tests::html {
 

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <random>
 
-#include "common.hpp"
+#include "core/common.hpp"
 
 namespace core_test::storage {
 

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <thread>
 
-#include "../core/common.hpp"
+#include "core/common.hpp"
 
 namespace core_test {
 

@@ -1,6 +1,6 @@
 #include <brickprof/conformance/clock.hpp>
 
-#include "common.hpp"
+#include "core/common.hpp"
 
 namespace core_test::clocks {
 

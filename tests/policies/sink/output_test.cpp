@@ -17,7 +17,7 @@
 #include <brickprof/policies/sink/text.hpp>
 #include <brickprof/save.hpp>
 
-#include "samples.hpp"
+#include "format/samples.hpp"
 
 namespace output_test {
 

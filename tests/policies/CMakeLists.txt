@@ -1,0 +1,1 @@
+brickprof_add_folders(.)
