@@ -1,4 +1,5 @@
-# The header-only targets: brickprof::core is include/, and brickprof::brickprof adds policies/.
+# The targets. brickprof::core is include/ and brickprof::brickprof adds policies/; both are header-only.
+# brickprof::compiled is brickprof::brickprof with the bodies of the reporting code in a library.
 include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
 if(brickprof_missing)
   message(FATAL_ERROR ${brickprof_missing})
@@ -26,3 +27,17 @@ add_library(brickprof::core ALIAS brickprof_core)
 brickprof_add_headers(brickprof ${PROJECT_SOURCE_DIR}/policies)
 target_link_libraries(brickprof INTERFACE brickprof_core)
 add_library(brickprof::brickprof ALIAS brickprof)
+
+# Reporting needs an operating system. Inside another project, the library is built only if something links it.
+option(BRICKPROF_BUILD_COMPILED "Build and install brickprof::compiled" ${PROJECT_IS_TOP_LEVEL})
+if(UNIX)
+  file(GLOB brickprof_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.cpp)
+  add_library(brickprof_compiled ${brickprof_sources})
+  target_link_libraries(brickprof_compiled PUBLIC brickprof)
+  target_compile_definitions(brickprof_compiled PUBLIC BRICKPROF_COMPILED=1)
+  set_target_properties(brickprof_compiled PROPERTIES EXPORT_NAME compiled OUTPUT_NAME brickprof
+                        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION}
+                        POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON
+                        EXCLUDE_FROM_ALL $<NOT:$<BOOL:${BRICKPROF_BUILD_COMPILED}>>)
+  add_library(brickprof::compiled ALIAS brickprof_compiled)
+endif()

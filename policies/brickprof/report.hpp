@@ -10,12 +10,12 @@ BRICKPROF_DETAIL_BEGIN
 
 #include <brickprof/analysis/analyze.hpp>
 #include <brickprof/brickprof.hpp>
+#include <brickprof/collect/memory.hpp>
+#include <brickprof/collect/shapes.hpp>
+#include <brickprof/collect/snapshot.hpp>
 #include <brickprof/detail/stack_names.hpp>
 #include <brickprof/flush.hpp>
 #include <brickprof/format/text_report.hpp>
-#include <brickprof/profile/memory.hpp>
-#include <brickprof/profile/shapes.hpp>
-#include <brickprof/profile/snapshot.hpp>
 #include <brickprof/profile/summary.hpp>
 #include <brickprof/save.hpp>
 

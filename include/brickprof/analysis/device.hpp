@@ -19,8 +19,8 @@ struct covered_time {
   std::uint64_t reach = 0;
 
   void add(const event& next) noexcept {
-    const std::uint64_t end = more_by(next.start, next.duration);
-    length += less_by(end, std::max(next.start, reach));
+    const std::uint64_t end = saturating_add(next.start, next.duration);
+    length += saturating_sub(end, std::max(next.start, reach));
     reach = std::max(reach, end);
   }
 };
@@ -46,7 +46,7 @@ struct covered_time {
     progress_or_transfer.add(*each);
     if (each->kind == event_kind::transfer) {
       transfer.add(*each);
-      summary.transfer_bytes = detail::more_by(summary.transfer_bytes, each->amount);
+      summary.transfer_bytes = detail::saturating_add(summary.transfer_bytes, each->amount);
     } else {
       progress.add(*each);
       (each->kind == event_kind::kernel ? compute : communication).add(*each);

@@ -77,7 +77,7 @@ inline std::vector<std::uint32_t> rank_numbers(std::span<const profile> ranks) {
 
 /// When a profile's stretch began in Unix time; 0 if unknown.
 inline std::uint64_t wall_begin(const profile& of) {
-  return of.wall_base_ns > 0 ? more_by(static_cast<std::uint64_t>(of.wall_base_ns), of.begin_ns) : 0;
+  return of.wall_base_ns > 0 ? saturating_add(static_cast<std::uint64_t>(of.wall_base_ns), of.begin_ns) : 0;
 }
 
 inline std::uint64_t first_wall_begin(std::span<const profile> ranks) {
@@ -197,7 +197,7 @@ inline void name_straggler(rank_comparison& answer, double least_share) {
     if (detail::wall_begin(ranks[at]) != 0) row.start_ns = detail::wall_begin(ranks[at]) - first_begin;
     for (const brick_stats& brick : share_basis(ranks[at]).bricks) {
       std::uint64_t& sum = detail::is_collective(brick, options) ? row.communication_ns : row.work_ns;
-      sum = detail::more_by(sum, brick.self_ns);
+      sum = detail::saturating_add(sum, brick.self_ns);
     }
     if (devices.size() == ranks.size()) {
       row.work_ns = devices[at].compute_ns;
@@ -229,7 +229,7 @@ inline void name_straggler(rank_comparison& answer, double least_share) {
       for (std::string& warning : part.warnings) warning.insert(0, label + ": ");
     }
     if (count == 1 || detail::wall_begin(part) != 0) continue;
-    part.wall_base_ns = static_cast<std::int64_t>(detail::less_by(first_begin, part.begin_ns));
+    part.wall_base_ns = static_cast<std::int64_t>(detail::saturating_sub(first_begin, part.begin_ns));
     if (part.has_events)
       part.warnings.push_back(label + " has no wall-clock time, so it is not aligned with the others.");
   }

@@ -10,14 +10,10 @@
 #include <limits>
 #include <string_view>
 
+#include <brickprof/detail/finite.hpp>
 #include <brickprof/detail/numbers.hpp>
 
 namespace brickprof::inline v1::detail {
-
-/// Reads the bits, because engines are often built with `-ffast-math`, where `std::isfinite` is always true.
-constexpr bool is_finite(double value) noexcept {
-  return (std::bit_cast<std::uint64_t>(value) >> 52U & 0x7FFU) != 0x7FFU;
-}
 
 /// NaN becomes 0, and an infinity the largest number of its sign.
 constexpr double made_finite(double value) noexcept {

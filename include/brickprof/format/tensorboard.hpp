@@ -131,7 +131,7 @@ struct tensorboard_file {
   void write_steps() const {
     const std::vector<event>& events = result.timeline.events;
     const auto is_step = [](const event& each) { return each.kind == event_kind::step; };
-    std::uint64_t number = less_by(
+    std::uint64_t number = saturating_sub(
         result.steps.count, static_cast<std::uint64_t>(std::count_if(events.begin(), events.end(), is_step)));
     for (const event& step : events) {
       if (!is_step(step)) continue;

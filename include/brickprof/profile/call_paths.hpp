@@ -33,8 +33,8 @@ class call_paths {
 
   call_node& operator[](std::uint32_t index) { return nodes_[index]; }
 
-  void add(const std::vector<call_node>& other) { combine(other, more_by); }
-  void subtract(const std::vector<call_node>& other) { combine(other, less_by); }
+  void add(const std::vector<call_node>& other) { combine(other, saturating_add); }
+  void subtract(const std::vector<call_node>& other) { combine(other, saturating_sub); }
 
   /// The nodes in the order of `profile::call_tree`, without branches in which no call has ended.
   [[nodiscard]] std::vector<call_node> tree() const {

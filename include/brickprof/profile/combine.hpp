@@ -106,7 +106,7 @@ inline void add_metric(metric_stats& sum, const metric_stats& part) {
 }
 
 inline void subtract_metric(metric_stats& later, const metric_stats& earlier) {
-  later.count = less_by(later.count, earlier.count);
+  later.count = saturating_sub(later.count, earlier.count);
   later.sum -= earlier.sum;
   if (later.count == 0) return;
   later.squared_deviations =
@@ -203,7 +203,7 @@ inline void add_timeline(profile& sum, const profile& part) {
                         [](timing& a, const timing& b) { a -= b; });
   detail::subtract_rows(
       later.losses, earlier.losses, &loss_stats::what,
-      [](loss_stats& a, const loss_stats& b) { a.count = detail::less_by(a.count, b.count); });
+      [](loss_stats& a, const loss_stats& b) { a.count = detail::saturating_sub(a.count, b.count); });
   const auto never_happened = [](const auto& row) { return row.count == 0; };
   std::erase_if(later.metrics, never_happened);
   std::erase_if(later.shapes, never_happened);
@@ -215,7 +215,7 @@ inline void add_timeline(profile& sum, const profile& part) {
   later.call_tree = paths.tree();
   if (later.memory && earlier.memory) {
     for (const auto flow : detail::memory_flows) {
-      *later.memory.*flow = detail::less_by(*later.memory.*flow, *earlier.memory.*flow);
+      *later.memory.*flow = detail::saturating_sub(*later.memory.*flow, *earlier.memory.*flow);
     }
   }
   if (earlier.end_ns > 0) {

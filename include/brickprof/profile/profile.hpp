@@ -56,7 +56,7 @@ struct profile : brick_table {
     return found == metrics.end() ? nullptr : &*found;
   }
 
-  [[nodiscard]] std::uint64_t elapsed_ns() const noexcept { return detail::less_by(end_ns, begin_ns); }
+  [[nodiscard]] std::uint64_t elapsed_ns() const noexcept { return detail::saturating_sub(end_ns, begin_ns); }
 
   [[nodiscard]] source_info info() const noexcept {
     return {clock, nanoseconds_per_second, wall_base_ns, epoch, clock_stopped, has_events};

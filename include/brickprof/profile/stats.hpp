@@ -68,7 +68,7 @@ struct brick_table {
 
   /// The time inside any brick: what shares are shares of.
   [[nodiscard]] std::uint64_t self_ns() const {
-    return ranges::accumulate(bricks, std::uint64_t{0}, detail::more_by, &brick_stats::self_ns);
+    return ranges::accumulate(bricks, std::uint64_t{0}, detail::saturating_add, &brick_stats::self_ns);
   }
 };
 

@@ -11,6 +11,7 @@
 
 #include <brickprof/profile/combine.hpp>
 #include <brickprof/profile/profile.hpp>
+#include <brickprof/vocabulary/columns.hpp>
 
 namespace brickprof::inline v1 {
 
@@ -59,6 +60,18 @@ struct category_stats {
   for (tag_group& group : groups) detail::sort_bricks(group.bricks);
   detail::sort_rows(groups, detail::tags_before);
   return groups;
+}
+
+/// The bricks that allocated, by falling bytes. The pointers are into `table`.
+[[nodiscard]] inline std::vector<const brick_stats*> top_allocators(const brick_table& table) {
+  std::vector<const brick_stats*> found;
+  for (const brick_stats& brick : table.bricks) {
+    if (brick.value_of(columns::allocations.name) > 0.0) found.push_back(&brick);
+  }
+  detail::sort_rows(found, [](const brick_stats* a, const brick_stats* b) {
+    return a->value_of(columns::allocated_bytes.name) > b->value_of(columns::allocated_bytes.name);
+  });
+  return found;
 }
 
 /// The number of levels in the call tree; 0 without one.

@@ -14,11 +14,11 @@ namespace brickprof::inline v1 {
 
 namespace detail {
 
-constexpr std::uint64_t less_by(std::uint64_t value, std::uint64_t part) noexcept {
+constexpr std::uint64_t saturating_sub(std::uint64_t value, std::uint64_t part) noexcept {
   return value - std::min(value, part);
 }
 
-constexpr std::uint64_t more_by(std::uint64_t value, std::uint64_t part) noexcept {
+constexpr std::uint64_t saturating_add(std::uint64_t value, std::uint64_t part) noexcept {
   return value + std::min(part, std::numeric_limits<std::uint64_t>::max() - value);
 }
 
@@ -59,9 +59,9 @@ struct timing {
           detail::between_groups(static_cast<double>(count), mean_ns(), 1, static_cast<double>(duration_ns));
     }
     ++count;
-    total_ns = detail::more_by(total_ns, once_ns);
-    self_ns = detail::more_by(self_ns, own_ns);
-    sum_ns = detail::more_by(sum_ns, duration_ns);
+    total_ns = detail::saturating_add(total_ns, once_ns);
+    self_ns = detail::saturating_add(self_ns, own_ns);
+    sum_ns = detail::saturating_add(sum_ns, duration_ns);
     min_ns = std::min(min_ns, duration_ns);
     max_ns = std::max(max_ns, duration_ns);
     durations.add(duration_ns);
@@ -119,7 +119,7 @@ struct timing {
     max_ns = std::max(max_ns, other.max_ns);
     exact_extremes = exact_extremes && other.exact_extremes;
     flops += other.flops;
-    combine_sums(other, detail::more_by);
+    combine_sums(other, detail::saturating_add);
     return *this;
   }
 
@@ -127,7 +127,7 @@ struct timing {
   timing& operator-=(const timing& earlier) {
     if (earlier.count == 0) return *this;
     if (earlier.count >= count) return *this = {};
-    combine_sums(earlier, detail::less_by);
+    combine_sums(earlier, detail::saturating_sub);
     flops = std::max(0.0, flops - earlier.flops);
     if (squared_deviations && earlier.squared_deviations) {
       squared_deviations =

@@ -1,9 +1,9 @@
 #pragma once
 // Turns the addresses that `probe::stack_trace` kept into text, when a snapshot is taken.
 
+#include <brickprof/collect/collector.hpp>
 #include <brickprof/platform.hpp>
 #include <brickprof/probe_rows.hpp>
-#include <brickprof/profile/collector.hpp>
 
 #if BRICKPROF_HAS_OS
 #include <charconv>

@@ -57,8 +57,8 @@ struct brick_runs {
     for (const auto& [calls, steps] : runs) {
       // In a parent the stall may be a child's, and among few calls it is no exception.
       const bool is_own = calls->*time == calls->sum_ns && calls->exact_extremes && calls->count >= 10;
-      const std::uint64_t stall = is_own ? less_by(calls->max_ns, cap_ns) : 0;
-      each_run.push_back(time_each(less_by(calls->*time, stall), per_step ? steps : calls->count));
+      const std::uint64_t stall = is_own ? saturating_sub(calls->max_ns, cap_ns) : 0;
+      each_run.push_back(time_each(saturating_sub(calls->*time, stall), per_step ? steps : calls->count));
     }
     return each_run;
   }
@@ -119,7 +119,7 @@ class comparer {
   /// sides share the cap: with one each, a side's luck would move all its runs and look like a change.
   static std::uint64_t stall_cap_ns(const sides& row) {
     const std::uint64_t usual = std::max(row[0].usual_slowest_ns(), row[1].usual_slowest_ns());
-    return more_by(usual, usual);
+    return saturating_add(usual, usual);
   }
 
   void note(std::string sentence) {

@@ -70,7 +70,7 @@ class inquiry {
     if (works_elsewhere()) answer.basis_ns = std::max(answer.basis_ns, basis.steps.total_ns);
     host_limit_ns_ = answer.basis_ns;
     std::uint64_t device_ns = 0;
-    for (const brick_stats& brick : run.bricks) device_ns = more_by(device_ns, brick.device.total_ns);
+    for (const brick_stats& brick : run.bricks) device_ns = saturating_add(device_ns, brick.device.total_ns);
     if (answer.device || device_ns > 0) {
       // Host threads run beside each other and the device, so their sum may exceed the run.
       if (run.elapsed_ns() > 0) answer.basis_ns = std::min(answer.basis_ns, run.elapsed_ns());

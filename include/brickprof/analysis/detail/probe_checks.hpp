@@ -12,7 +12,7 @@
 #include <vector>
 
 #include <brickprof/analysis/detail/inquiry.hpp>
-#include <brickprof/profile/columns.hpp>
+#include <brickprof/vocabulary/columns.hpp>
 
 namespace brickprof::inline v1::detail::checks {
 

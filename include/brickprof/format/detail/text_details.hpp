@@ -11,7 +11,7 @@
 
 #include <brickprof/analysis/device.hpp>
 #include <brickprof/format/detail/text_page.hpp>
-#include <brickprof/profile/memory.hpp>
+#include <brickprof/profile/summary.hpp>
 
 namespace brickprof::inline v1::detail {
 

@@ -29,7 +29,7 @@ struct share_scale {
   std::uint64_t largest = 0;
 
   void add(std::uint64_t part) noexcept {
-    whole = more_by(whole, part);
+    whole = saturating_add(whole, part);
     largest = std::max(largest, part);
   }
 

@@ -58,7 +58,7 @@ inline void write_bricks(const text_page& page, std::string_view title, const br
     table.row(brick->name).cell("Category", text_of(shortened{brick->category, 15}), align::left);
     table.cell("Calls", count_text(brick->count)).cell("Total", page.time(brick->total_ns));
     scale.add_cells(table.cell("Self", page.time(brick->self_ns)), brick->self_ns);
-    rest_ns = less_by(rest_ns, brick->self_ns);
+    rest_ns = saturating_sub(rest_ns, brick->self_ns);
   }
   if (const std::size_t rest = bricks.size() - page.shown(bricks.size()); rest > 0) {
     table.row(text_of("... and ", count_text(rest), " more"))
@@ -142,7 +142,7 @@ inline void write_lines(const text_page& page, std::string_view title, std::stri
   text_table table{names_title};
   for (const std::size_t at : page.heaviest(weights)) {
     const brick_table& each = *tables[at];
-    const auto calls = ranges::accumulate(each.bricks, std::uint64_t{0}, more_by, &brick_stats::count);
+    const auto calls = ranges::accumulate(each.bricks, std::uint64_t{0}, saturating_add, &brick_stats::count);
     table.row(names[at]).cell("Calls", count_text(calls));
     table.cell("Steps", each.steps.count == 0 ? short_text{} : count_text(each.steps.count));
     table.cell("Items/s", rate_text(each.steps.elements_per_second())).cell("Self", page.time(weights[at]));
@@ -196,9 +196,9 @@ inline void write_call_tree(const text_page& page) {
   std::vector<std::uint64_t> weights(nodes.size());
   share_scale scale;
   for (std::size_t at = nodes.size(); at-- > 0;) {
-    weights[at] = more_by(weights[at], nodes[at].self_ns);
+    weights[at] = saturating_add(weights[at], nodes[at].self_ns);
     if (nodes[at].parent < at) {
-      weights[nodes[at].parent] = more_by(weights[nodes[at].parent], weights[at]);
+      weights[nodes[at].parent] = saturating_add(weights[nodes[at].parent], weights[at]);
     } else {
       scale.add(weights[at]);
     }

@@ -136,7 +136,7 @@ inline void write_bricks(const page& to, bool on_a_device, std::size_t top) {
     if ((on_a_device ? brick.device.count : brick.count) > 0) bricks.push_back(&brick);
   }
   for (const brick_stats& brick : on_a_device ? to.run.bricks : share_basis(to.run).bricks) {
-    all = more_by(all, shares[brick.name] = time_of(&brick));
+    all = saturating_add(all, shares[brick.name] = time_of(&brick));
   }
   sort_rows(bricks,
             [&](const brick_stats* a, const brick_stats* b) { return shares[a->name] > shares[b->name]; });
@@ -182,7 +182,7 @@ inline void write_groups(const page& to) {
   for (const std::string& key : keys) {
     const std::vector<tag_group> groups = by_tag(to.run, key);
     std::uint64_t tagged_ns = 0;
-    for (const tag_group& group : groups) tagged_ns = more_by(tagged_ns, group.self_ns());
+    for (const tag_group& group : groups) tagged_ns = saturating_add(tagged_ns, group.self_ns());
     for (const tag_group& group : groups) {
       add_group(tags.row().text("Tag", prose::join({key, " = ", group.tags.begin()->second})), group,
                 tagged_ns);

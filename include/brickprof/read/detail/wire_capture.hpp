@@ -33,7 +33,7 @@ class batch {
   void add(const sent_event& each, std::uint64_t index) {
     if (index < next_) end_flush();
     if (next_ == 0) start_flush();
-    next_ = more_by(index, 1);
+    next_ = saturating_add(index, 1);
     sent = std::max(sent, next_);
     if (!is_repeat(each)) events.push_back(each);
   }

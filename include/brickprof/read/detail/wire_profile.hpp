@@ -55,9 +55,10 @@ class profile_builder {
       add_totals(epoch, scale);
       // The later batch goes first: of two scopes with equal times, the parent ended last.
       for (auto part = epoch.batches.rbegin(); part != epoch.batches.rend(); ++part) {
-        lost_events_ = more_by(lost_events_, less_by(part->second.sent, part->second.events.size()));
+        lost_events_ =
+            saturating_add(lost_events_, saturating_sub(part->second.sent, part->second.events.size()));
         add_events(epoch, std::exchange(part->second.events, {}), [&](std::uint64_t position) {
-          return more_by(boot_ns, scale.to_ns(position - *run.origin));
+          return saturating_add(boot_ns, scale.to_ns(position - *run.origin));
         });
       }
     }
@@ -90,7 +91,7 @@ class profile_builder {
       event& each = result_.timeline.events.emplace_back(static_cast<const event&>(sent));
       each.label = result_.timeline.intern(named->second.name, named->second.category, unit_text);
       each.start = to_ns(sent.start);
-      each.duration = less_by(to_ns(sent.end()), each.start);
+      each.duration = saturating_sub(to_ns(sent.end()), each.start);
       latest_ns_ = std::max(latest_ns_, each.end());
     }
   }
@@ -99,8 +100,8 @@ class profile_builder {
   /// add the spread and the quantiles.
   void use_totals() {
     const auto take = [&](timing& row, const timing& exact) {
-      calls_ = more_by(calls_, exact.count);
-      missing_calls_ = more_by(missing_calls_, less_by(exact.count, row.count));
+      calls_ = saturating_add(calls_, exact.count);
+      missing_calls_ = saturating_add(missing_calls_, saturating_sub(exact.count, row.count));
       if (row.count > exact.count) return;  // Its latest totals were lost.
       if (row.count < exact.count) row = exact;
       row.total_ns = exact.total_ns;
@@ -133,7 +134,7 @@ class profile_builder {
   void add_loss(const std::string& what, const std::string& remedy, std::uint64_t count) {
     if (count == 0) return;
     loss_stats& sum = losses_.try_emplace(what, loss_stats{what, remedy}).first->second;
-    sum.count = more_by(sum.count, count);
+    sum.count = saturating_add(sum.count, count);
   }
 
   void add_remarks(std::uint64_t damaged_bytes) {

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <string>
 
+#include <brickprof/collect/snapshot.hpp>
 #include <brickprof/macros.hpp>
 #include <brickprof/policies/clock/manual.hpp>
-#include <brickprof/profile/snapshot.hpp>
 #include <brickprof/profiler.hpp>
 
 namespace brickprof::inline v1::conformance {

@@ -9,8 +9,8 @@
 #include <brickprof/detail/thread_state.hpp>
 #include <brickprof/meter.hpp>
 #include <brickprof/probe_rows.hpp>
-#include <brickprof/profile/columns.hpp>
 #include <brickprof/uncounted.hpp>
+#include <brickprof/vocabulary/columns.hpp>
 
 namespace brickprof::inline v1 {
 

@@ -7,8 +7,8 @@
 #include <ctime>
 
 #include <brickprof/meter.hpp>
-#include <brickprof/profile/columns.hpp>
 #include <brickprof/tick_scale.hpp>
+#include <brickprof/vocabulary/columns.hpp>
 
 namespace brickprof::inline v1 {
 

@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include <brickprof/kind.hpp>
-#include <brickprof/profile/columns.hpp>
 #include <brickprof/rows.hpp>
+#include <brickprof/vocabulary/columns.hpp>
 
 namespace brickprof::inline v1 {
 

@@ -9,7 +9,7 @@
 #include <brickprof/detail/perf_group.hpp>
 #include <brickprof/fixed_string.hpp>
 #include <brickprof/meter.hpp>
-#include <brickprof/profile/columns.hpp>
+#include <brickprof/vocabulary/columns.hpp>
 
 namespace brickprof::inline v1 {
 

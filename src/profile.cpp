@@ -1,0 +1,3 @@
+// The bodies of profile/.
+
+#include <brickprof/profile/detail/from_events_inl.hpp>
