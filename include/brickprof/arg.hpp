@@ -2,6 +2,9 @@
 /// \file
 /// Typed key-value pairs, for tags and for the arguments of events.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstdint>
 #include <string_view>
@@ -45,3 +48,6 @@ struct arg {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

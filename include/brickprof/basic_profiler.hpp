@@ -2,6 +2,9 @@
 /// \file
 /// The profiler.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
@@ -382,3 +385,6 @@ template <class Profiler>
 concept profiler_like = requires { Profiler::compiled_in; };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

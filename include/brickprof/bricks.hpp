@@ -2,6 +2,9 @@
 /// \file
 /// The typelist of bricks, and what is generated from it.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -170,3 +173,6 @@ concept brick_list = requires(typename List::id which) {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

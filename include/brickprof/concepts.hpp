@@ -5,6 +5,9 @@
 /// A profiler holds one object of each policy, made with `{}`. For a `constinit` profiler that must be a
 /// constant expression.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstdint>
 #include <string_view>
@@ -87,3 +90,6 @@ template <class Sink>
 concept sink_policy = policy_of_kind<Sink, kind::sink> && std::default_initializable<Sink>;
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

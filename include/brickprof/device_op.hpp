@@ -2,6 +2,9 @@
 /// \file
 /// Work that runs on a device's stream rather than on a thread.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 
 #include <brickprof/vocabulary.hpp>
@@ -56,3 +59,6 @@ struct device_ticket {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Timing an operation that the host only enqueues. The profiler needs one policy of `kind::device`.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <type_traits>
 
 #include <brickprof/basic_profiler.hpp>
@@ -120,3 +123,6 @@ using device_scope_at = std::conditional_t<Site::on, device_scope<std::remove_cv
 
 /// A device scope's `marks()`, which `off.h` can turn into a null pointer.
 #define BRICKPROF_DEVICE_MARKS(scope) ((scope).marks())
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

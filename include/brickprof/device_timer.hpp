@@ -2,6 +2,9 @@
 /// \file
 /// What `device::deferred` needs from a device's API.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstdint>
 #include <string_view>
@@ -36,3 +39,6 @@ concept device_timer =
     };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

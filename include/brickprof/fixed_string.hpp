@@ -2,6 +2,9 @@
 /// \file
 /// A string literal as a template argument.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <string_view>
 
@@ -20,3 +23,6 @@ struct fixed_string {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

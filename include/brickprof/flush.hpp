@@ -3,13 +3,13 @@
 /// Makes `flush()` work with no heap: every sink reads the live storage. That is enough for `text`, `csv`
 /// and `wire`. Where `<brickprof/report.hpp>` is included too, its fuller flush is used.
 
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
 
 #include <brickprof/detail/heap_free_flusher.hpp>
 #include <brickprof/format/csv.hpp>
 #include <brickprof/format/text.hpp>
 #include <brickprof/format/wire.hpp>
 
-BRICKPROF_DETAIL_END
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// What threading policies need to let interrupt handlers record.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/platform.hpp>
 
 namespace brickprof::inline v1 {
@@ -26,3 +29,6 @@ class [[nodiscard]] masked_section {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

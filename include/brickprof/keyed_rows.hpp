@@ -2,6 +2,9 @@
 /// \file
 /// A bounded hash table for storages.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -78,3 +81,6 @@ class keyed_rows {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// A policy says what it is with `using policy_kind = brickprof::kind::...;`.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 /// The kinds of policy.
 namespace brickprof::inline v1::kind {
 
@@ -15,3 +18,6 @@ struct option {};
 struct bundle {};
 
 }  // namespace brickprof::inline v1::kind
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

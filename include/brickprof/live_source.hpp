@@ -2,19 +2,19 @@
 /// \file
 /// A profiler's storage as a `source`, read in place and with no heap.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
-
 #include <brickprof/basic_profiler.hpp>
 #include <brickprof/detail/decode_event.hpp>
 #include <brickprof/detail/losses.hpp>
 #include <brickprof/event_log.hpp>
+#include <brickprof/platform.hpp>
 #include <brickprof/source.hpp>
 
 namespace brickprof::inline v1 {
@@ -320,4 +320,5 @@ status drain([[maybe_unused]] Profiler& profiler, [[maybe_unused]] Use use) {
 
 }  // namespace brickprof::inline v1
 
-BRICKPROF_DETAIL_END
+#endif
+#include <brickprof/detail/epilogue.hpp>

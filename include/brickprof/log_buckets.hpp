@@ -2,6 +2,9 @@
 /// \file
 /// The bucket layout of every histogram: exact below 64, then 32 buckets an octave.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 
 namespace brickprof::inline v1::log_buckets {
@@ -22,3 +25,6 @@ inline constexpr std::uint32_t octaves = 60;
 }
 
 }  // namespace brickprof::inline v1::log_buckets
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -4,6 +4,9 @@
 /// time, and evaluates no argument while recording is off or compiled out. The profiler's own expression
 /// may be evaluated twice. `off.h` has the same macros as nothing.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/detail/site.hpp>
 
 // NOLINTBEGIN(bugprone-macro-parentheses): some arguments are names being declared.
@@ -135,3 +138,6 @@
   BRICKPROF_DETAIL_WHEN(BRICKPROF_DETAIL_ON(prof), (prof).name_process(BRICKPROF_DETAIL_PASS(__VA_ARGS__)))
 
 // NOLINTEND(bugprone-macro-parentheses)
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

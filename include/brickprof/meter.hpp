@@ -2,6 +2,9 @@
 /// \file
 /// The plain way to write a probe: say how to read a running total.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -156,3 +159,6 @@ struct metered {
 
 }  // namespace probe
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Names given as text: what counts as one, and how they are hashed and compared.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -95,3 +98,6 @@ struct named {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

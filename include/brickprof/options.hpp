@@ -2,6 +2,9 @@
 /// \file
 /// The options, and bundles of policies.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <string_view>
 #include <type_traits>
@@ -60,3 +63,6 @@ struct policies {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

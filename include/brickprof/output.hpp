@@ -2,6 +2,9 @@
 /// \file
 /// Where a format's bytes go.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstddef>
 #include <span>
@@ -71,3 +74,6 @@ status write_document(const Format& format, const Source& from, Output& out) {
 }
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// What the target offers, and the attributes that shape the hot path.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 /// 1 where there are files, processes and POSIX threads; 0 on bare metal.
 #if defined(__unix__) || defined(__APPLE__)
 #define BRICKPROF_HAS_OS 1
@@ -20,15 +23,6 @@
 #else
 #define BRICKPROF_DETAIL_SQUEEZE [[gnu::flatten]]
 #define BRICKPROF_DETAIL_FIRMWARE_OUTLINE BRICKPROF_DETAIL_OUTLINE
-#endif
-// When g++ instantiates a lambda or a constructor, it says that the parameters shadow whatever globals the
-// user has declared by then, such as `profiler` or `count`. The headers that users include turn that off.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
-#define BRICKPROF_DETAIL_BEGIN _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"")
-#define BRICKPROF_DETAIL_END _Pragma("GCC diagnostic pop")
-#else
-#define BRICKPROF_DETAIL_BEGIN
-#define BRICKPROF_DETAIL_END
 #endif
 /// \endcond
 
@@ -50,3 +44,6 @@ BRICKPROF_DETAIL_INLINE Object& in_register(Object& object) noexcept {
 
 }  // namespace detail
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

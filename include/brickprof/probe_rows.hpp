@@ -2,6 +2,9 @@
 /// \file
 /// The rows that fill a profile's memory, shapes and stacks. `<brickprof/report.hpp>` collects them.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -44,3 +47,6 @@ struct stack_row {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// What storages and probes hand to a report. Times are in the clock's ticks. `loss` is a row too.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <string_view>
 
@@ -130,3 +133,6 @@ struct metric_row {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// What the profiler hands to storages and probes. Times are in the clock's ticks.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -111,3 +114,6 @@ struct hook_state {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The layout of a tensor, as a note on a scope.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -68,3 +71,6 @@ struct shape {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

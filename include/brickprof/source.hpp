@@ -3,6 +3,9 @@
 /// What a format reads. Live storage and `profile` are both sources. Nothing here needs a heap, and
 /// the text in a view is valid only during the call that hands it over.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstdint>
 #include <span>
@@ -97,3 +100,6 @@ concept source = requires(const Source& from, void (*brick)(const brick_view&),
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The error value of everything that can fail. It needs no heap and no exceptions.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -70,3 +73,6 @@ class [[nodiscard]] status {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

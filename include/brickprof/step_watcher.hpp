@@ -2,6 +2,9 @@
 /// \file
 /// How a session learns of steps.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 namespace brickprof::inline v1 {
 
 /// Told of every step, on the thread that took it and after it was recorded, even while recording is off.
@@ -15,3 +18,6 @@ class step_watcher {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Ticks to nanoseconds and back, in integers.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 
 namespace brickprof::inline v1 {
@@ -46,3 +49,6 @@ class tick_scale {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Keeps the profiler's own allocations out of what it measures.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/platform.hpp>
 
 namespace brickprof::inline v1 {
@@ -28,3 +31,6 @@ class [[maybe_unused]] uncounted_allocations {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Small types that recording, profiles and formats share.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <string_view>
 
@@ -101,3 +104,6 @@ struct loss {
 }
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// What a brick did, and the durations that recording calls accept.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
@@ -61,3 +64,6 @@ struct time_span {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

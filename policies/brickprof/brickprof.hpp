@@ -3,10 +3,6 @@
 /// The header for instrumented files: the profiler, the macros, and every shipped policy by name.
 /// Reporting is compiled only where `<brickprof/report.hpp>` is included.
 
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
-
 #include <brickprof/inference.hpp>
 #include <brickprof/macros.hpp>
 #include <brickprof/memory.hpp>
@@ -40,5 +36,3 @@ BRICKPROF_DETAIL_BEGIN
 #include <brickprof/policies/threading/single.hpp>
 #include <brickprof/presets.hpp>
 #include <brickprof/profiler.hpp>
-
-BRICKPROF_DETAIL_END

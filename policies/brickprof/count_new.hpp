@@ -2,17 +2,17 @@
 /// \file
 /// Counts the whole program's `new` and `delete`. Include it in one source file.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <new>
 
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
-
 #include <brickprof/detail/heap_listener.hpp>
 #include <brickprof/memory.hpp>
+#include <brickprof/platform.hpp>
 
 namespace brickprof::inline v1::detail {
 
@@ -139,4 +139,5 @@ struct counted_heap {
   BRICKPROF_DETAIL_REPLACE(operator new[], operator delete[], brickprof_counted_heap) \
   [[maybe_unused]] static const bool brickprof_heap_is_counted = brickprof_counted_heap::announce()
 
-BRICKPROF_DETAIL_END
+#endif
+#include <brickprof/detail/epilogue.hpp>

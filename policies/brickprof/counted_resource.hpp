@@ -2,12 +2,11 @@
 /// \file
 /// Counts what goes through a `std::pmr` resource.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <memory_resource>
-
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
 
 #include <brickprof/memory.hpp>
 
@@ -51,4 +50,5 @@ class counted_resource final : public std::pmr::memory_resource {
 
 }  // namespace brickprof::inline v1
 
-BRICKPROF_DETAIL_END
+#endif
+#include <brickprof/detail/epilogue.hpp>

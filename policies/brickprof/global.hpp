@@ -2,6 +2,9 @@
 /// \file
 /// A ready profiler. This header is light; the file with `main` includes `<brickprof/session.hpp>` instead.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/brickprof.hpp>
 
 #ifndef BRICKPROF_GLOBAL
@@ -20,3 +23,6 @@ using global_profiler = profiler<inference::bricks, enabled<BRICKPROF_GLOBAL != 
 [[gnu::visibility("default")]] inline constinit global_profiler global;
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// A ready list of the bricks of transformers and numerical engines.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 
 #include <brickprof/bricks.hpp>
@@ -64,3 +67,6 @@ struct bricks : brickprof::bricks<
 // clang-format on
 
 }  // namespace brickprof::inline v1::inference
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Everything about one call, with no profiler to declare.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -14,12 +17,9 @@
 #include <utility>
 #include <vector>
 
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
-
 #include <brickprof/counted_resource.hpp>
 #include <brickprof/detail/heap_listener.hpp>
+#include <brickprof/platform.hpp>
 #include <brickprof/report.hpp>
 
 #if BRICKPROF_HAS_OS
@@ -217,4 +217,5 @@ measurement<detail::measured_result<Function>> measure(Profiler& profiler, Funct
 }  // namespace brickprof::inline v1
 #endif
 
-BRICKPROF_DETAIL_END
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -3,6 +3,9 @@
 /// Tells `probe::allocations` what an arena or a device allocator does. Without that probe the calls do
 /// nothing, and the macros compile to nothing.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <type_traits>
 
@@ -83,3 +86,6 @@ void snapshot_memory([[maybe_unused]] Profiler& profiler, [[maybe_unused]] const
 #define BRICKPROF_MEMORY_SNAPSHOT(prof, ...)                               \
   BRICKPROF_DETAIL_WHEN(BRICKPROF_DETAIL_MEMORY(prof) && (prof).enabled(), \
                         ::brickprof::snapshot_memory(prof, __VA_ARGS__))
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Bundles of policies, from nothing to everything.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/options.hpp>
 #include <brickprof/policies/probe/allocations.hpp>
 #include <brickprof/policies/probe/cpu_time.hpp>
@@ -40,3 +43,6 @@ using verbose = policies<policies<probe::shapes, probe::hit_rates, probe::stack_
 using embedded = policies<storage::lean_totals, dynamic_names<0, 0>, threading::single>;
 
 }  // namespace brickprof::inline v1::preset
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

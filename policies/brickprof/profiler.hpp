@@ -2,6 +2,9 @@
 /// \file
 /// `brickprof::profiler` and its default policies.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/basic_profiler.hpp>
 #include <brickprof/policies/clock/cycles.hpp>
 #include <brickprof/policies/clock/steady.hpp>
@@ -42,3 +45,6 @@ template <brick_list Bricks, class... Policies>
 using profiler = basic_profiler<Bricks, detail::defaults, Policies...>;
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

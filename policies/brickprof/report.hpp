@@ -2,11 +2,10 @@
 /// \file
 /// Include this in the one file that reports. It brings `flush`, `snapshot`, `save` and the analysis.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <optional>
-
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
 
 #include <brickprof/analysis/analyze.hpp>
 #include <brickprof/brickprof.hpp>
@@ -58,4 +57,5 @@ full_flusher choose_flusher(flush_request<Profiler>, best_flusher);
 
 }  // namespace brickprof::inline v1::detail
 
-BRICKPROF_DETAIL_END
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,16 +2,15 @@
 /// \file
 /// Saves a profile in the format that a file's name asks for.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <array>
 #include <concepts>
 #include <span>
 #include <string>
 #include <string_view>
-
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
 
 #include <brickprof/format/chrome.hpp>
 #include <brickprof/format/csv_report.hpp>
@@ -110,4 +109,5 @@ status save(const profile& result, std::string_view path) {
 
 }  // namespace brickprof::inline v1
 
-BRICKPROF_DETAIL_END
+#endif
+#include <brickprof/detail/epilogue.hpp>

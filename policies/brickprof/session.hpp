@@ -2,15 +2,14 @@
 /// \file
 /// Sessions. It brings `<brickprof/report.hpp>` and `global` with it, so include it in one file only.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
-
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
 
 #include <brickprof/detail/per_process.hpp>
 #include <brickprof/global.hpp>
@@ -164,4 +163,5 @@ class session final : private step_watcher {
 
 }  // namespace brickprof::inline v1
 
-BRICKPROF_DETAIL_END
+#endif
+#include <brickprof/detail/epilogue.hpp>

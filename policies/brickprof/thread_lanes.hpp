@@ -2,6 +2,9 @@
 /// \file
 /// Memory for each thread of a process, for threading policies to build on.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/platform.hpp>
 
 #if BRICKPROF_HAS_OS
@@ -125,3 +128,6 @@ class thread_lanes {
 
 }  // namespace brickprof::inline v1
 #endif
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// From a profile to a verdict, and to what is worth fixing first.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -58,3 +61,6 @@ inline std::vector<finding> ranked(std::vector<finding> found, std::size_t most_
 }
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// What the regression check takes and returns.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -93,3 +96,6 @@ struct comparison {
 }
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

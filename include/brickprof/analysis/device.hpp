@@ -2,6 +2,9 @@
 /// \file
 /// How the devices' time divides into compute, communication, transfers and idling.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <cstdint>
 #include <optional>
@@ -64,3 +67,6 @@ struct covered_time {
 }
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

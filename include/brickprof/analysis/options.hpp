@@ -2,6 +2,9 @@
 /// \file
 /// Every threshold of the analysis.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -57,3 +60,6 @@ struct analysis_options {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

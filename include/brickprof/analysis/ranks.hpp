@@ -2,6 +2,9 @@
 /// \file
 /// The profiles of a distributed run: as one profile, and which rank the others wait for.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -244,3 +247,6 @@ inline void name_straggler(rank_comparison& answer, double least_share) {
 }
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The regression check: did a change make things slower, by more than the runs differ among themselves?
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <chrono>
 #include <cmath>
 #include <optional>
@@ -57,3 +60,6 @@ namespace brickprof::inline v1 {
 }
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -3,6 +3,9 @@
 /// What `analyze` returns. Its numbers are finite; `brick` and a verdict's or finding's text may hold any
 /// bytes.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -123,3 +126,6 @@ struct analysis {
 }
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Turns the rows that storages report into a profile.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <bit>
 #include <concepts>
@@ -234,3 +237,6 @@ class collector {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Memory in a profile.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -61,3 +64,6 @@ inline void collect(collector& rows, const memory_level_row& row) {
 /// \endcond
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// What follows from the layouts of a brick's operands.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -100,3 +103,6 @@ inline void collect(collector& rows, const shape_row& row) {
 /// \endcond
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,14 +2,13 @@
 /// \file
 /// From a live profiler to a `profile`.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
-
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
 
 #include <brickprof/collect/collector.hpp>
 #include <brickprof/collect/detail/overhead.hpp>
@@ -155,4 +154,5 @@ template <profiler_like Profiler>
 
 }  // namespace brickprof::inline v1
 
-BRICKPROF_DETAIL_END
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -1,11 +1,8 @@
 #pragma once
 // The flush in which every sink reads the live storage.
 
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
-
 #include <brickprof/detail/run_sinks.hpp>
+#include <brickprof/platform.hpp>
 
 namespace brickprof::inline v1::detail {
 
@@ -42,5 +39,3 @@ template <class Profiler>
 heap_free_flusher choose_flusher(flush_request<Profiler>, heap_free_flusher_or_better);
 
 }  // namespace brickprof::inline v1::detail
-
-BRICKPROF_DETAIL_END

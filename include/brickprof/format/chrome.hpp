@@ -2,6 +2,9 @@
 /// \file
 /// Chrome's trace format, which Perfetto and speedscope open.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <string_view>
 
 #include <brickprof/format/detail/chrome_encoder.hpp>
@@ -27,3 +30,6 @@ struct chrome {
 };
 
 }  // namespace brickprof::inline v1::format
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

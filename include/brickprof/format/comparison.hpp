@@ -2,6 +2,9 @@
 /// \file
 /// The result of a regression check, for a terminal and for a pull request.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <cstddef>
 #include <string>
@@ -180,3 +183,6 @@ struct diff {
 }  // namespace format
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

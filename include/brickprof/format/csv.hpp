@@ -2,6 +2,9 @@
 /// \file
 /// Statistics as CSV. Firmware may include this header: a profile's columns are in csv_report.hpp.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <string_view>
 
@@ -88,3 +91,6 @@ struct csv {
 }  // namespace format
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Lets `format::csv` write every statistic of a `profile`.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -113,3 +116,6 @@ struct csv_report {
 };
 
 }  // namespace brickprof::inline v1::detail
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

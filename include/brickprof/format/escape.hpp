@@ -5,6 +5,9 @@
 /// A byte that is not part of valid UTF-8 becomes the four characters `\xNN` in every format, so names that
 /// differ only there stay apart. Control characters do too, except in JSON, which can hold them.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -152,3 +155,6 @@ inline writer& operator<<(writer& out, html_text from) {
 }
 
 }  // namespace brickprof::inline v1::detail
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Folded stacks, which flame graph tools and speedscope read.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -77,3 +80,6 @@ struct folded {
 }  // namespace format
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The formats' names alone, for headers that must stay light.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <type_traits>
 
 namespace brickprof::inline v1 {
@@ -37,3 +40,6 @@ concept is_profile = std::is_same_v<Source, profile>;
 }  // namespace detail
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

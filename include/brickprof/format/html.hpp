@@ -2,6 +2,9 @@
 /// \file
 /// The report as one web page.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <string_view>
 
@@ -68,3 +71,6 @@ struct html {
 };
 
 }  // namespace brickprof::inline v1::format
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// A profile's statistics and their analysis as JSON: everything but the events.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -247,3 +250,6 @@ struct format::json {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The stored fields of the statistics JSON. The writer and the reader both walk this one list.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstdint>
 #include <string_view>
@@ -198,3 +201,6 @@ void describe(visitor auto& visit, a<profile> auto& row, auto& device) {
 }
 
 }  // namespace brickprof::inline v1::detail::json_schema
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Perfetto's own trace format. This header alone needs protozero.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <string_view>
 
 #include <brickprof/format/detail/perfetto_encoder.hpp>
@@ -25,3 +28,6 @@ struct perfetto {
 };
 
 }  // namespace brickprof::inline v1::format
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// An output that appends to the caller's string.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstddef>
 #include <string_view>
@@ -62,3 +65,6 @@ class string_output {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

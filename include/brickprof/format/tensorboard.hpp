@@ -2,6 +2,9 @@
 /// \file
 /// TensorBoard's event file.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <bit>
 #include <cstddef>
@@ -178,3 +181,6 @@ struct tensorboard {
 }  // namespace format
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

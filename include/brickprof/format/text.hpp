@@ -2,6 +2,9 @@
 /// \file
 /// The report for a terminal. Firmware may include this header: the full report is in text_report.hpp.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <string_view>
 
@@ -47,3 +50,6 @@ struct text {
 }  // namespace format
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Lets `format::text` write the full report of a `profile`.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <cstddef>
 #include <optional>
@@ -119,3 +122,6 @@ class text_report {
 };
 
 }  // namespace brickprof::inline v1::detail
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// A compact binary stream for a UART or RTT. It needs no heap, no floating point and no division.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <string_view>
 
@@ -83,3 +86,6 @@ struct wire {
 };
 
 }  // namespace brickprof::inline v1::format
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The buffered writer that every format writes through. It needs no heap.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <array>
 #include <concepts>
 #include <cstddef>
@@ -113,3 +116,6 @@ status write_buffered(Output& out, Body body) {
 }
 
 }  // namespace brickprof::inline v1::detail
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Builds a call tree.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <cstdint>
 #include <map>
@@ -82,3 +85,6 @@ class call_paths {
 };
 
 }  // namespace brickprof::inline v1::detail
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

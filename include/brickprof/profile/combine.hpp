@@ -2,6 +2,9 @@
 /// \file
 /// Adding profiles together, and taking an earlier one from a later one.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -229,3 +232,6 @@ inline void add_timeline(profile& sum, const profile& part) {
 }
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// A histogram of durations as plain data.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -59,3 +62,6 @@ struct distribution {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Derives a profile's statistics from its timeline. It needs no JSON library.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <string_view>
 
 #include <brickprof/detail/linkage.hpp>
@@ -27,3 +30,6 @@ BRICKPROF_DETAIL_API void derive_from_events(profile& result);
 #if !BRICKPROF_COMPILED
 #include <brickprof/profile/detail/from_events_inl.hpp>
 #endif
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

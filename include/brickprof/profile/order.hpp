@@ -2,6 +2,9 @@
 /// \file
 /// The order that a profile's rows are promised to have.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <charconv>
 #include <cstddef>
@@ -84,3 +87,6 @@ inline void put_in_order(profile& result) {
 }
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

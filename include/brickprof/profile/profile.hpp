@@ -2,6 +2,9 @@
 /// \file
 /// The result of profiling, as plain owned data.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -99,3 +102,6 @@ struct profile : brick_table {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

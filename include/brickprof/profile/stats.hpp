@@ -2,6 +2,9 @@
 /// \file
 /// The rows of a profile.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cmath>
 #include <cstdint>
 #include <functional>
@@ -204,3 +207,6 @@ struct process_info {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Views of a profile: by category, by tag, by role of thread.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <cstdint>
 #include <optional>
@@ -141,3 +144,6 @@ struct worker_stats : brick_table {
 }
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// A profile's events.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <cstdint>
 #include <map>
@@ -106,3 +109,6 @@ class timeline {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

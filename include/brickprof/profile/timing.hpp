@@ -2,6 +2,9 @@
 /// \file
 /// Statistics of a set of calls, and their arithmetic.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -166,3 +169,6 @@ struct timing {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Reads a profile from a file. Link with simdjson and zlib.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -152,3 +155,6 @@ inline status load_bytes(std::string_view bytes, profile& into, const read_optio
 }
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

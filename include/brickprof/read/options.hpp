@@ -2,6 +2,9 @@
 /// \file
 /// The settings and limits of `load`.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -29,3 +32,6 @@ struct read_options {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Reads a `wire` capture. It needs no further library.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <string>
 #include <string_view>
 #include <utility>
@@ -58,3 +61,6 @@ inline status read_wire(std::string_view bytes, profile& into) {
 }
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -3,6 +3,9 @@
 /// The columns that shipped probes write and the analysis reads. Each counts a brick's self part: what
 /// happened while it was the innermost open scope.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/vocabulary.hpp>
 
 namespace brickprof::inline v1::columns {
@@ -45,3 +48,6 @@ inline constexpr column hits{"hits"};
 inline constexpr column hit_rate{"hit_rate", "%", aggregate::ratio, "hits", "lookups"};
 
 }  // namespace brickprof::inline v1::columns
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -3,14 +3,13 @@
 /// Profiles any ggml graph, and so any llama.cpp model, through the scheduler's eval callback.
 /// It needs ggml's own headers and library.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string_view>
-
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
 
 #include <brickprof/macros.hpp>
 
@@ -129,4 +128,5 @@ class ggml_observer {
 }  // namespace adapters
 }  // namespace brickprof::inline v1
 
-BRICKPROF_DETAIL_END
+#endif
+#include <brickprof/detail/epilogue.hpp>

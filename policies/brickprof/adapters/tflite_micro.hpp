@@ -2,15 +2,15 @@
 /// \file
 /// A profiler for TensorFlow Lite Micro's interpreter. It includes nothing of TensorFlow's.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
-
 #include <brickprof/basic_profiler.hpp>
+#include <brickprof/platform.hpp>
 
 /// Hooks for inference engines.
 namespace brickprof::inline v1::adapters {
@@ -115,4 +115,5 @@ class tflite_micro final : public Base {
 
 }  // namespace brickprof::inline v1::adapters
 
-BRICKPROF_DETAIL_END
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The conformance suite for clocks.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstdint>
 #include <memory>
@@ -57,3 +60,6 @@ result check_clock() {
 }
 
 }  // namespace brickprof::inline v1::conformance
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

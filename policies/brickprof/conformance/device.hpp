@@ -2,6 +2,9 @@
 /// \file
 /// The conformance suite for device timers.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -87,3 +90,6 @@ result check_device_timer(typename Timer::queue queue, Enqueue enqueue,
 }
 
 }  // namespace brickprof::inline v1::conformance
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

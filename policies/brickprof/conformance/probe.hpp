@@ -2,6 +2,9 @@
 /// \file
 /// The conformance suites for probes and meters.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -117,3 +120,6 @@ result check_meter(Provoke provoke) {
 
 }  // namespace conformance
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// What every conformance suite returns. The suites need no test framework.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,3 +32,6 @@ struct [[nodiscard]] result {
 };
 
 }  // namespace brickprof::inline v1::conformance
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

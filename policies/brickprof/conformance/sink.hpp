@@ -2,6 +2,9 @@
 /// \file
 /// The conformance suite for sinks.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <memory>
 #include <string>
@@ -41,3 +44,6 @@ result check_sink(Prepare prepare, Take take) {
 }
 
 }  // namespace brickprof::inline v1::conformance
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The conformance suite for storages.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <atomic>
 #include <memory>
 #include <string>
@@ -48,3 +51,6 @@ result check_storage() {
 }
 
 }  // namespace brickprof::inline v1::conformance
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

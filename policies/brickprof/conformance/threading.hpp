@@ -2,6 +2,9 @@
 /// \file
 /// The conformance suite for threading policies.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -77,3 +80,6 @@ result check_threading() {
 }
 
 }  // namespace brickprof::inline v1::conformance
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// What a `session` is told, and the states that it goes through.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -62,3 +65,6 @@ enum class session_state : std::uint8_t {
 }
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Any free-running hardware timer as a clock.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
@@ -68,3 +71,6 @@ class counter {
 };
 
 }  // namespace brickprof::inline v1::clock
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

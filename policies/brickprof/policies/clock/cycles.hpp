@@ -2,6 +2,9 @@
 /// \file
 /// The processor's own counter: the time-stamp counter on x86-64, `cntvct_el0` on aarch64.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <string_view>
 
@@ -156,3 +159,6 @@ using cycles_fenced = detail::calibrated_clock<detail::cpu_counter, true>;
 }  // namespace clock
 }  // namespace brickprof::inline v1
 #endif
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The cycle counter of a Cortex-M3 or later.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <string_view>
 
@@ -38,3 +41,6 @@ struct dwt : counter<detail::dwt_cycles, 32, Frequency, counts::up, Tick> {
 
 }  // namespace clock
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

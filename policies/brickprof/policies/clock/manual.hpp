@@ -2,6 +2,9 @@
 /// \file
 /// A clock for tests.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <string_view>
 
@@ -37,3 +40,6 @@ class manual {
 };
 
 }  // namespace brickprof::inline v1::clock
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

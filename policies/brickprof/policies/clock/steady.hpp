@@ -2,6 +2,9 @@
 /// \file
 /// The standard library's monotonic clock.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <string_view>
 
@@ -30,3 +33,6 @@ struct steady {
 };
 
 }  // namespace brickprof::inline v1::clock
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The SysTick timer of any Cortex-M, shared with the RTOS or the HAL that owns it.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -109,3 +112,6 @@ struct systick : detail::basic_systick<detail::systick_registers, TickCount, Fre
 
 }  // namespace clock
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The time that the calling thread has spent on a processor.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <ctime>
 #include <string_view>
@@ -32,3 +35,6 @@ struct thread_cpu {
 
 }  // namespace brickprof::inline v1::clock
 #endif
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -3,6 +3,9 @@
 /// Device time from CUDA's events. It needs the toolkit's headers and its runtime, but not nvcc.
 /// This code has never run on a GPU.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #if __has_include(<cuda_runtime_api.h>)
 #include <cuda_runtime_api.h>
 
@@ -10,10 +13,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <string_view>
-
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
 
 #include <brickprof/policies/clock/steady.hpp>
 #include <brickprof/policies/device/deferred.hpp>
@@ -199,4 +198,5 @@ using cuda = deferred<cuda_timer, When, Pending>;
 }  // namespace brickprof::inline v1::device
 #endif
 
-BRICKPROF_DETAIL_END
+#endif
+#include <brickprof/detail/epilogue.hpp>

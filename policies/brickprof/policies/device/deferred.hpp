@@ -2,6 +2,9 @@
 /// \file
 /// The policy that times a device's operations without stopping it.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
@@ -129,3 +132,6 @@ class deferred {
 };
 
 }  // namespace brickprof::inline v1::device
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

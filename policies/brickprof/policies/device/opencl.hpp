@@ -2,6 +2,9 @@
 /// \file
 /// Device time from OpenCL's events. It needs OpenCL's headers, version 1.1 or later, and its library.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #if __has_include(<CL/cl.h>)
 #if !defined(CL_TARGET_OPENCL_VERSION) && !defined(CL_HPP_TARGET_OPENCL_VERSION)
 /// The headers' own default, which they otherwise announce in each file.
@@ -12,10 +15,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-
-#include <brickprof/platform.hpp>
-
-BRICKPROF_DETAIL_BEGIN
 
 #include <brickprof/detail/numbers.hpp>
 #include <brickprof/policies/device/deferred.hpp>
@@ -92,4 +91,5 @@ using opencl = deferred<opencl_timer, When, Pending>;
 }  // namespace brickprof::inline v1::device
 #endif
 
-BRICKPROF_DETAIL_END
+#endif
+#include <brickprof/detail/epilogue.hpp>

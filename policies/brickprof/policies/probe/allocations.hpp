@@ -2,6 +2,9 @@
 /// \file
 /// Memory by brick. `<brickprof/memory.hpp>` has the calls that feed it.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -221,3 +224,6 @@ using allocations = basic_allocations<has_os ? 256 : 4>;
 
 }  // namespace probe
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

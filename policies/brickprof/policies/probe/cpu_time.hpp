@@ -2,6 +2,9 @@
 /// \file
 /// Time on a processor beside wall time, so that waiting shows.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <ctime>
@@ -84,3 +87,6 @@ struct cpu_time : metered<detail::cpu_meter> {
 
 }  // namespace probe
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

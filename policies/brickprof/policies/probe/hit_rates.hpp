@@ -2,6 +2,9 @@
 /// \file
 /// Hit rates that the caller knows: of a cache of its own, or from a counter that it reads itself.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 
 #include <brickprof/kind.hpp>
@@ -81,3 +84,6 @@ struct hit_rates {
 
 }  // namespace probe
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The processor's and the kernel's counters, through Linux's `perf_event_open`.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -141,3 +144,6 @@ struct perf_events : metered<typename detail::perf_meter_of<Events...>::type> {
 
 }  // namespace probe
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Statistics for each brick and set of operand shapes.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <cstdint>
 
@@ -89,3 +92,6 @@ struct basic_shapes {
 using shapes = basic_shapes<1024>;
 
 }  // namespace brickprof::inline v1::probe
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Who made each brick's slowest call.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <cstdint>
 
@@ -85,3 +88,6 @@ struct basic_stack_trace {
 using stack_trace = basic_stack_trace<32>;
 
 }  // namespace brickprof::inline v1::probe
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

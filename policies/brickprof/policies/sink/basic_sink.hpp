@@ -2,6 +2,9 @@
 /// \file
 /// What the sinks that pair a format with an output share.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/format/fwd.hpp>
 #include <brickprof/format/string_output.hpp>
 #include <brickprof/kind.hpp>
@@ -51,3 +54,6 @@ struct basic_sink {
 };
 
 }  // namespace brickprof::inline v1::sink
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

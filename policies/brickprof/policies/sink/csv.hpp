@@ -2,6 +2,9 @@
 /// \file
 /// The sink for statistics as CSV.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/policies/sink/basic_sink.hpp>
 
 namespace brickprof::inline v1::sink {
@@ -18,3 +21,6 @@ struct csv : basic_sink<Output> {
 };
 
 }  // namespace brickprof::inline v1::sink
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Writing to a file descriptor without harming the process.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <unistd.h>
 
 #include <cerrno>
@@ -96,3 +99,6 @@ inline status write_descriptor(int descriptor, std::string_view bytes, std::stri
 #endif
 
 }  // namespace brickprof::inline v1::detail
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// Makes `file` work. `<brickprof/report.hpp>` includes it; instrumented files only name the type.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/policies/sink/file_output.hpp>
 
 #if BRICKPROF_HAS_OS
@@ -137,3 +140,6 @@ class file_io {
 
 }  // namespace brickprof::inline v1::detail
 #endif
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

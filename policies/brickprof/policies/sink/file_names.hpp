@@ -2,6 +2,9 @@
 /// \file
 /// File names: patterns, a forked child's name, and symbolic links.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/platform.hpp>
 
 #if BRICKPROF_HAS_OS
@@ -84,3 +87,6 @@ inline int follow_links(file_path& path) noexcept {
 
 }  // namespace brickprof::inline v1::detail
 #endif
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

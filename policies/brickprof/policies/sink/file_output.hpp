@@ -2,6 +2,9 @@
 /// \file
 /// A file as an output, light enough for every instrumented file. Writing it needs file.hpp.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -140,3 +143,6 @@ struct file {
 #endif
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The sink for folded stacks, which flame graph tools read.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/policies/sink/basic_sink.hpp>
 
 namespace brickprof::inline v1::sink {
@@ -23,3 +26,6 @@ struct folded : basic_sink<Output> {
 };
 
 }  // namespace brickprof::inline v1::sink
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

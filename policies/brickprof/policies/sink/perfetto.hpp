@@ -2,6 +2,9 @@
 /// \file
 /// The sink for Perfetto's own trace format.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/policies/sink/basic_sink.hpp>
 
 namespace brickprof::inline v1::sink {
@@ -22,3 +25,6 @@ struct perfetto : basic_sink<Output> {
 };
 
 }  // namespace brickprof::inline v1::sink
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The process's standard streams as outputs. A closed pipe gives a status, not a signal.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <string_view>
 
 #include <brickprof/policies/sink/descriptor.hpp>
@@ -21,3 +24,6 @@ struct standard_error {
 };
 
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

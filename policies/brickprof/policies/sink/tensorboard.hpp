@@ -2,6 +2,9 @@
 /// \file
 /// The sink for a TensorBoard event file.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <brickprof/policies/sink/basic_sink.hpp>
 
 namespace brickprof::inline v1::sink {
@@ -25,3 +28,6 @@ struct tensorboard : basic_sink<Output> {
 };
 
 }  // namespace brickprof::inline v1::sink
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

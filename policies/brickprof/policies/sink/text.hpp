@@ -2,6 +2,9 @@
 /// \file
 /// The sink for the text report.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 
 #include <brickprof/policies/sink/basic_sink.hpp>
@@ -41,3 +44,6 @@ class text : public basic_sink<Output> {
 };
 
 }  // namespace brickprof::inline v1::sink
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The sink for a UART, RTT or a file that grows.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 
 #include <brickprof/policies/sink/basic_sink.hpp>
@@ -44,3 +47,6 @@ class wire : public basic_sink<Output> {
 };
 
 }  // namespace brickprof::inline v1::sink
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// A timeline from the start, or from the last drain.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 
 #include <brickprof/event_log.hpp>
@@ -24,3 +27,6 @@ struct buffer {
 };
 
 }  // namespace brickprof::inline v1::storage
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

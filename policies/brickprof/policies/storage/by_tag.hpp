@@ -2,6 +2,9 @@
 /// \file
 /// Totals for each value of some tags.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -87,3 +90,6 @@ template <fixed_string... Keys>
 using by_tag = basic_by_tag<4096, Keys...>;
 
 }  // namespace brickprof::inline v1::storage
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

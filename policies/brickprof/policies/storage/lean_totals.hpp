@@ -2,6 +2,9 @@
 /// \file
 /// The smallest storage, for firmware.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 #include <optional>
 
@@ -68,3 +71,6 @@ struct lean_totals {
 };
 
 }  // namespace brickprof::inline v1::storage
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

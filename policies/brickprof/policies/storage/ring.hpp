@@ -2,6 +2,9 @@
 /// \file
 /// A timeline of the latest events.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstddef>
 
 #include <brickprof/event_log.hpp>
@@ -24,3 +27,6 @@ struct ring {
 };
 
 }  // namespace brickprof::inline v1::storage
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -3,6 +3,9 @@
 /// Interrupt masks of a Cortex-M, for `threading::locked` and `threading::per_context`. They need
 /// privileged mode. On another CPU they can be named, as in a profiler that is compiled out, but do not link.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <cstdint>
 
 #include <brickprof/platform.hpp>
@@ -55,3 +58,6 @@ BRICKPROF_DETAIL_INLINE void basepri<Level>::restore(std::uint32_t before) noexc
 /// \endcond
 
 }  // namespace brickprof::inline v1::cortex_m
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

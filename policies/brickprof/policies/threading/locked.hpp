@@ -2,6 +2,9 @@
 /// \file
 /// One shard for all, behind a lock.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstdint>
 #include <new>
@@ -108,3 +111,6 @@ struct locked<Mutex> {
 
 }  // namespace threading
 }  // namespace brickprof::inline v1
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

@@ -2,6 +2,9 @@
 /// \file
 /// The tasks of an RTOS on one core.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -57,3 +60,6 @@ struct per_context {
 };
 
 }  // namespace brickprof::inline v1::threading
+
+#endif
+#include <brickprof/detail/epilogue.hpp>

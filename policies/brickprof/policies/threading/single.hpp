@@ -2,6 +2,9 @@
 /// \file
 /// No threads.
 
+#include <brickprof/detail/prologue.hpp>
+#if BRICKPROF_DETAIL_CXX20
+
 #include <concepts>
 
 #include <brickprof/kind.hpp>
@@ -42,3 +45,6 @@ struct single {
 };
 
 }  // namespace brickprof::inline v1::threading
+
+#endif
+#include <brickprof/detail/epilogue.hpp>
