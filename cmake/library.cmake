@@ -35,6 +35,7 @@ if(UNIX)
   add_library(brickprof_compiled ${brickprof_sources})
   target_link_libraries(brickprof_compiled PUBLIC brickprof)
   target_compile_definitions(brickprof_compiled PUBLIC BRICKPROF_COMPILED=1)
+  target_compile_options(brickprof_compiled PRIVATE -fno-semantic-interposition)
   set_target_properties(brickprof_compiled PROPERTIES EXPORT_NAME compiled OUTPUT_NAME brickprof
                         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION}
                         POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include <range/v3/algorithm/find.hpp>
+
 #include <brickprof/analysis/analyze.hpp>
 #include <brickprof/profile/from_events.hpp>
 

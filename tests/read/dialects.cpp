@@ -1,5 +1,7 @@
 #include <string>
 
+#include <range/v3/algorithm/find.hpp>
+
 #include "inputs.hpp"
 
 namespace dialects {

@@ -8,7 +8,6 @@
 #include <string_view>
 
 #include <brickprof/detail/linkage.hpp>
-#include <brickprof/profile/call_paths.hpp>
 #include <brickprof/profile/combine.hpp>
 #include <brickprof/profile/order.hpp>
 #include <brickprof/profile/profile.hpp>

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include <brickprof/detail/linkage.hpp>
 #include <brickprof/profile/stats.hpp>
 #include <brickprof/profile/timeline.hpp>
 #include <brickprof/source.hpp>
@@ -48,16 +49,10 @@ struct profile : brick_table {
   std::vector<std::string> warnings;  ///< Whole sentences about how far to trust the numbers.
 
   /// Finds a brick by its name or an alias. Null if it never ran.
-  [[nodiscard]] const brick_stats* find(std::string_view name_or_alias) const {
-    const auto alias = aliases.find(name_or_alias);
-    return brick_table::find(alias == aliases.end() ? name_or_alias : alias->second);
-  }
+  [[nodiscard]] BRICKPROF_DETAIL_API const brick_stats* find(std::string_view name_or_alias) const;
 
   /// Null if it was never recorded.
-  [[nodiscard]] const metric_stats* find_metric(std::string_view metric_name) const {
-    const auto found = ranges::find(metrics, metric_name, &metric_stats::name);
-    return found == metrics.end() ? nullptr : &*found;
-  }
+  [[nodiscard]] BRICKPROF_DETAIL_API const metric_stats* find_metric(std::string_view metric_name) const;
 
   [[nodiscard]] std::uint64_t elapsed_ns() const noexcept { return detail::saturating_sub(end_ns, begin_ns); }
 
@@ -102,6 +97,10 @@ struct profile : brick_table {
 };
 
 }  // namespace brickprof::inline v1
+
+#if !BRICKPROF_COMPILED
+#include <brickprof/profile/detail/profile_inl.hpp>
+#endif
 
 #endif
 #include <brickprof/detail/epilogue.hpp>

@@ -5,17 +5,14 @@
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
 
-#include <cmath>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <range/v3/algorithm/find.hpp>
-
+#include <brickprof/detail/linkage.hpp>
 #include <brickprof/profile/timing.hpp>
 #include <brickprof/vocabulary.hpp>
 
@@ -43,19 +40,10 @@ struct brick_stats : timing {
   std::vector<std::string> slowest_stack;     ///< Innermost frame first.
 
   /// A stored column's value. Empty if it was not measured.
-  [[nodiscard]] std::optional<double> value_of(std::string_view column_name) const {
-    const auto found = columns.find(column_name);
-    return found == columns.end() ? std::nullopt : std::optional{found->second};
-  }
+  [[nodiscard]] BRICKPROF_DETAIL_API std::optional<double> value_of(std::string_view column_name) const;
 
   /// A stored or derived column's value.
-  [[nodiscard]] std::optional<double> value_of(const column_info& which) const {
-    if (which.combine != aggregate::ratio) return value_of(which.name);
-    const std::optional<double> above = value_of(which.numerator);
-    const std::optional<double> below = value_of(which.denominator);
-    if (!above || !below || *below == 0) return std::nullopt;
-    return *above / *below;
-  }
+  [[nodiscard]] BRICKPROF_DETAIL_API std::optional<double> value_of(const column_info& which) const;
 };
 
 /// The bricks and steps of a whole run, or of one thread or one set of tags.
@@ -64,15 +52,10 @@ struct brick_table {
   timing steps;                     ///< Step latency; `elements` are the items.
 
   /// Null if the brick never ran here.
-  [[nodiscard]] const brick_stats* find(std::string_view name) const {
-    const auto found = ranges::find(bricks, name, &brick_stats::name);
-    return found == bricks.end() ? nullptr : &*found;
-  }
+  [[nodiscard]] BRICKPROF_DETAIL_API const brick_stats* find(std::string_view name) const;
 
   /// The time inside any brick: what shares are shares of.
-  [[nodiscard]] std::uint64_t self_ns() const {
-    return ranges::accumulate(bricks, std::uint64_t{0}, detail::saturating_add, &brick_stats::self_ns);
-  }
+  [[nodiscard]] BRICKPROF_DETAIL_API std::uint64_t self_ns() const;
 };
 
 struct thread_stats : brick_table {
@@ -111,9 +94,7 @@ struct metric_stats {
 
   [[nodiscard]] double mean() const noexcept { return count == 0 ? 0 : sum / static_cast<double>(count); }
 
-  [[nodiscard]] double stddev() const noexcept {
-    return count == 0 ? 0 : std::sqrt(squared_deviations / static_cast<double>(count));
-  }
+  [[nodiscard]] BRICKPROF_DETAIL_API double stddev() const noexcept;
 };
 
 /// One operand of a scope, and what follows from its layout.
@@ -207,6 +188,10 @@ struct process_info {
 };
 
 }  // namespace brickprof::inline v1
+
+#if !BRICKPROF_COMPILED
+#include <brickprof/profile/detail/stats_inl.hpp>
+#endif
 
 #endif
 #include <brickprof/detail/epilogue.hpp>

@@ -5,16 +5,15 @@
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <brickprof/detail/linkage.hpp>
 #include <brickprof/profile/combine.hpp>
 #include <brickprof/profile/profile.hpp>
-#include <brickprof/vocabulary/columns.hpp>
 
 namespace brickprof::inline v1 {
 
@@ -25,81 +24,25 @@ struct category_stats {
 };
 
 /// By falling self time.
-[[nodiscard]] inline std::vector<category_stats> by_category(const brick_table& table) {
-  std::vector<category_stats> categories;
-  for (const brick_stats& brick : table.bricks) {
-    auto row = ranges::find(categories, brick.category, &category_stats::name);
-    if (row == categories.end()) row = categories.insert(row, {brick.category});
-    row->count += brick.count;
-    row->self_ns += brick.self_ns;
-  }
-  detail::sort_rows(categories, [](const auto& a, const auto& b) { return a.self_ns > b.self_ns; });
-  return categories;
-}
+[[nodiscard]] BRICKPROF_DETAIL_API std::vector<category_stats> by_category(const brick_table& table);
 
 /// The keys that any tag group has, sorted.
-[[nodiscard]] inline std::vector<std::string> tag_keys(const profile& result) {
-  name_map<std::string> seen;
-  for (const tag_group& group : result.tag_groups) {
-    for (const auto& tag : group.tags) seen.insert(tag);
-  }
-  std::vector<std::string> keys;
-  keys.reserve(seen.size());
-  for (const auto& tag : seen) keys.push_back(tag.first);
-  return keys;
-}
+[[nodiscard]] BRICKPROF_DETAIL_API std::vector<std::string> tag_keys(const profile& result);
 
 /// One group for each value of `key`, summed over the other keys and over threads.
-[[nodiscard]] inline std::vector<tag_group> by_tag(const profile& result, std::string_view key) {
-  std::vector<tag_group> groups;
-  name_map<std::size_t> positions;
-  for (const tag_group& group : result.tag_groups) {
-    const auto tag = group.tags.find(key);
-    if (tag == group.tags.end()) continue;
-    const auto [position, is_new] = positions.try_emplace(tag->second, groups.size());
-    if (is_new) groups.emplace_back().tags.insert(*tag);
-    detail::add_table(groups[position->second], group, result.columns);
-  }
-  for (tag_group& group : groups) detail::sort_bricks(group.bricks);
-  detail::sort_rows(groups, detail::tags_before);
-  return groups;
-}
+[[nodiscard]] BRICKPROF_DETAIL_API std::vector<tag_group> by_tag(const profile& result, std::string_view key);
 
 /// The bricks that allocated, by falling bytes. The pointers are into `table`.
-[[nodiscard]] inline std::vector<const brick_stats*> top_allocators(const brick_table& table) {
-  std::vector<const brick_stats*> found;
-  for (const brick_stats& brick : table.bricks) {
-    if (brick.value_of(columns::allocations.name) > 0.0) found.push_back(&brick);
-  }
-  detail::sort_rows(found, [](const brick_stats* a, const brick_stats* b) {
-    return a->value_of(columns::allocated_bytes.name) > b->value_of(columns::allocated_bytes.name);
-  });
-  return found;
-}
+[[nodiscard]] BRICKPROF_DETAIL_API std::vector<const brick_stats*> top_allocators(const brick_table& table);
 
 /// The number of levels in the call tree; 0 without one.
-[[nodiscard]] inline std::uint32_t call_depth(const profile& result) {
-  std::uint32_t levels = 0;
-  for (const call_node& node : result.call_tree) levels = std::max(levels, node.depth + 1);
-  return levels;
-}
+[[nodiscard]] BRICKPROF_DETAIL_API std::uint32_t call_depth(const profile& result);
 
 /// The thread that takes the steps, if exactly one does and it runs bricks.
-[[nodiscard]] inline const thread_stats* stepping_thread(const profile& result) {
-  const thread_stats* found = nullptr;
-  for (const thread_stats& thread : result.threads) {
-    if (thread.steps.count == 0) continue;
-    if (found != nullptr) return nullptr;
-    found = &thread;
-  }
-  return found != nullptr && found->self_ns() > 0 ? found : nullptr;
-}
+[[nodiscard]] BRICKPROF_DETAIL_API const thread_stats* stepping_thread(const profile& result);
 
 /// The bricks whose self times make 100%: the stepping thread's, or else those of all threads.
-[[nodiscard]] inline const brick_table& share_basis(const profile& result) {
-  const thread_stats* stepping = stepping_thread(result);
-  return stepping != nullptr ? static_cast<const brick_table&>(*stepping) : result;
-}
+[[nodiscard]] BRICKPROF_DETAIL_API const brick_table& share_basis(const profile& result);
 
 /// The threads that run bricks beside the stepping thread.
 struct worker_stats : brick_table {
@@ -108,42 +51,19 @@ struct worker_stats : brick_table {
 };
 
 /// Empty without a stepping thread or without workers.
-[[nodiscard]] inline std::optional<worker_stats> workers(const profile& result) {
-  const thread_stats* stepping = stepping_thread(result);
-  if (stepping == nullptr) return std::nullopt;
-  worker_stats all;
-  std::uint64_t busiest = 0;
-  for (const thread_stats& thread : result.threads) {
-    if (&thread == stepping || thread.self_ns() == 0) continue;
-    ++all.threads;
-    busiest = std::max(busiest, thread.self_ns());
-    detail::add_table(all, thread, result.columns);
-  }
-  if (all.threads == 0) return std::nullopt;
-  all.imbalance = static_cast<double>(busiest) * all.threads / static_cast<double>(all.self_ns());
-  detail::sort_bricks(all.bricks);
-  return all;
-}
+[[nodiscard]] BRICKPROF_DETAIL_API std::optional<worker_stats> workers(const profile& result);
 
 /// Items per second of the whole run. Time in which several threads step is counted once.
-[[nodiscard]] inline std::optional<double> items_per_second(const profile& result) {
-  std::uint64_t longest = 0;
-  for (const thread_stats& thread : result.threads) longest = std::max(longest, thread.steps.total_ns);
-  if (longest == 0 || longest == result.steps.total_ns) return result.steps.elements_per_second();
-  // Threads may also have taken turns, and then the run's length is what they shared.
-  timing shared = result.steps;
-  shared.total_ns = std::min(shared.total_ns, std::max(longest, result.elapsed_ns()));
-  return shared.elements_per_second();
-}
+[[nodiscard]] BRICKPROF_DETAIL_API std::optional<double> items_per_second(const profile& result);
 
 /// The time that all scopes together are estimated to have added.
-[[nodiscard]] inline std::optional<double> total_overhead_ns(const profile& result) {
-  if (!result.overhead) return std::nullopt;
-  const auto calls = ranges::accumulate(result.bricks, std::uint64_t{0}, ranges::plus{}, &brick_stats::count);
-  return result.overhead->per_scope_ns * static_cast<double>(calls);
-}
+[[nodiscard]] BRICKPROF_DETAIL_API std::optional<double> total_overhead_ns(const profile& result);
 
 }  // namespace brickprof::inline v1
+
+#if !BRICKPROF_COMPILED
+#include <brickprof/profile/detail/summary_inl.hpp>
+#endif
 
 #endif
 #include <brickprof/detail/epilogue.hpp>

@@ -5,7 +5,6 @@
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
 
-#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -15,6 +14,7 @@
 #include <tuple>
 #include <vector>
 
+#include <brickprof/detail/linkage.hpp>
 #include <brickprof/profile/stats.hpp>
 #include <brickprof/source.hpp>
 
@@ -53,39 +53,18 @@ class timeline {
     return std::span{arguments}.subspan(which.first_argument, which.argument_count);
   }
 
-  [[nodiscard]] std::optional<std::uint32_t> find_label(std::string_view name, std::string_view category = {},
-                                                        std::string_view unit = {}) const {
-    const auto found = indices_.find(std::tuple{name, category, unit});
-    return found == indices_.end() ? std::nullopt : std::optional{found->second};
-  }
+  [[nodiscard]] BRICKPROF_DETAIL_API std::optional<std::uint32_t> find_label(
+      std::string_view name, std::string_view category = {}, std::string_view unit = {}) const;
 
   /// The index of a label, which is added if it is new.
-  std::uint32_t intern(std::string_view name, std::string_view category = {}, std::string_view unit = {}) {
-    if (const auto known = find_label(name, category, unit)) return *known;
-    labels.push_back({std::string{name}, std::string{category}, std::string{unit}});
-    return indices_.emplace(std::tuple{name, category, unit}, static_cast<std::uint32_t>(labels.size() - 1))
-        .first->second;
-  }
+  BRICKPROF_DETAIL_API std::uint32_t intern(std::string_view name, std::string_view category = {},
+                                            std::string_view unit = {});
 
   /// Copies an event whose times are nanoseconds. Its own `label` is ignored.
-  void add(const event_view& view) {
-    event copy{view, static_cast<std::uint32_t>(arguments.size()),
-               static_cast<std::uint32_t>(view.arguments.size())};
-    copy.label = intern(view.name, view.category, view.unit);
-    for (const argument_view& each : view.arguments) {
-      arguments.push_back({std::string{each.key}, each.type, each.bits, std::string{each.text}});
-    }
-    events.push_back(copy);
-  }
+  BRICKPROF_DETAIL_API void add(const event_view& view);
 
   /// Events with equal times keep their order, so add a parent before its child.
-  void sort() {
-    const auto before = [](const event& a, const event& b) {
-      return a.start != b.start ? a.start < b.start : a.duration > b.duration;
-    };
-    if (!std::is_sorted(events.begin(), events.end(), before))
-      std::stable_sort(events.begin(), events.end(), before);
-  }
+  BRICKPROF_DETAIL_API void sort();
 
   template <std::invocable<const event_view&> Visit>
   void for_each(Visit&& visit) const {
@@ -109,6 +88,10 @@ class timeline {
 };
 
 }  // namespace brickprof::inline v1
+
+#if !BRICKPROF_COMPILED
+#include <brickprof/profile/detail/timeline_inl.hpp>
+#endif
 
 #endif
 #include <brickprof/detail/epilogue.hpp>

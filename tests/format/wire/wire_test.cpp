@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <range/v3/algorithm/find.hpp>
+
 #include <brickprof/brickprof.hpp>
 #include <brickprof/flush.hpp>
 #include <brickprof/read/wire.hpp>

@@ -5,6 +5,8 @@
 #include <thread>
 #include <vector>
 
+#include <brickprof/detail/frame_names.hpp>
+
 #include "common.hpp"
 
 namespace probe_test::notes {
@@ -131,7 +133,7 @@ TEST_CASE("the slowest call's stack names functions that are not exported") {
 }
 
 TEST_CASE("an address without a symbol is shown as one") {
-  CHECK(bp::detail::stack_names{}.of(0x10).text == "0x10");
+  CHECK(bp::detail::frame_names{}.of(0x10).text == "0x10");
   CHECK(bp::detail::elf_symbols{__FILE__}.function_at(0x1000) == nullptr);
 }
 

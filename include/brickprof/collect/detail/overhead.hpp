@@ -6,13 +6,14 @@
 /// A storage or a probe without one is left out, so a user's policy never sees a sample that the program
 /// did not make.
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include <brickprof/basic_profiler.hpp>
+#include <brickprof/detail/linkage.hpp>
 #include <brickprof/profile/stats.hpp>
 
 namespace brickprof::inline v1::detail {
@@ -32,6 +33,9 @@ policies<enabled<true>, dynamic_names<0, 0>, typename Policies::rehearsal...> st
 template <policy... Policies>
 decltype(stand_ins(those<is_rehearsed, Policies...>{})) rehearsal_of(policies<Policies...>);
 
+/// Reorders its argument.
+BRICKPROF_DETAIL_API double median_of(std::span<std::uint64_t> rounds);
+
 /// In ticks, as medians over short rounds, so that an interrupt in one round does not count.
 template <profiler_setup Setup>
 overhead_estimate rehearse() {
@@ -49,11 +53,7 @@ overhead_estimate rehearse() {
     }
     outside[round] = ticks_between(start, core->now());
   }
-  const auto median = [](auto& rounds) {
-    std::sort(rounds.begin(), rounds.end());
-    return static_cast<double>(rounds[rounds.size() / 2]) / scopes;
-  };
-  return {median(outside), median(inside)};
+  return {median_of(outside) / scopes, median_of(inside) / scopes};
 }
 
 template <profiler_setup Rehearsal>
@@ -64,7 +64,8 @@ overhead_estimate ticks_per_scope() {
   if (known.load() == 0) {
     const overhead_estimate ticks = rehearse<Rehearsal>();
     const auto fixed = [](double value) {
-      return std::min<std::uint64_t>(amount{value * fraction}.value, UINT32_MAX);
+      const std::uint64_t scaled = amount{value * fraction}.value;
+      return scaled < UINT32_MAX ? scaled : UINT32_MAX;
     };
     std::uint64_t unknown = 0;
     known.replace(unknown, fixed(ticks.per_scope_ns) << 32U | fixed(ticks.inside_ns));
@@ -88,3 +89,7 @@ std::optional<overhead_estimate> estimate_overhead([[maybe_unused]] std::uint64_
 }
 
 }  // namespace brickprof::inline v1::detail
+
+#if !BRICKPROF_COMPILED
+#include <brickprof/collect/detail/overhead_inl.hpp>
+#endif

@@ -9,7 +9,7 @@
 
 #include <brickprof/analysis/detail/inquiry.hpp>
 #include <brickprof/format/html/page.hpp>
-#include <brickprof/profile/call_paths.hpp>
+#include <brickprof/profile/detail/call_paths.hpp>
 
 namespace brickprof::inline v1::detail::html {
 

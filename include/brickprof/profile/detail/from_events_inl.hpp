@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <brickprof/profile/detail/call_paths.hpp>
 #include <brickprof/profile/from_events.hpp>
 
 namespace brickprof::inline v1 {
@@ -29,25 +30,25 @@ class event_tally {
   }
 
   void add(const event& each) {
-    if (lane_ == nullptr || each.thread != lane_->stats.id) lane_ = &lane_of(each);
+    if (latest_ == nullptr || each.thread != latest_->stats.id) latest_ = &tally_of(each);
     if (each.kind == event_kind::scope) {
-      open(*lane_, each);
+      open(*latest_, each);
     } else if (each.kind == event_kind::step) {
-      lane_->stats.steps.add_call(each.duration, 0, each.duration);
-      lane_->stats.steps.elements = saturating_add(lane_->stats.steps.elements, each.amount);
+      latest_->stats.steps.add_call(each.duration, 0, each.duration);
+      latest_->stats.steps.elements = saturating_add(latest_->stats.steps.elements, each.amount);
     } else if (each.kind == event_kind::counter) {
       const event_label& label = source_.label_of(each);
       add_metric(metrics_[brick_of_[each.label]],
                  {label.name, label.unit, 1, each.value, each.value, each.value, each.value});
     } else if (has_duration(each.kind) && source_.label_of(each).category != annotation_category) {
-      add_unnested(*lane_, each);
+      add_unnested(*latest_, each);
     }
   }
 
   void finish(profile& result) {
     std::unordered_map<std::uint32_t, std::size_t> totals;
     for (thread_stats& known : result.threads) {
-      thread_stats& thread = lanes_[known.id].stats;
+      thread_stats& thread = threads_[known.id].stats;
       thread.id = known.id;
       thread.process = known.process;
       thread.name = std::move(known.name);
@@ -55,7 +56,7 @@ class event_tally {
     result.threads.clear();
     result.bricks.clear();
     result.steps = {};
-    for (auto& [id, thread] : lanes_) {
+    for (auto& [id, thread] : threads_) {
       run_until(thread, UINT64_MAX);
       result.steps += thread.stats.steps;
       for (std::size_t at = 0; at < thread.rows.size(); ++at) {
@@ -100,7 +101,7 @@ class event_tally {
     std::uint32_t parent = none;  ///< The place in the stack of the innermost scope that holds most of it.
   };
 
-  struct lane {
+  struct thread_tally {
     thread_stats stats;
     std::vector<row> rows;  ///< Beside `stats.bricks`.
     std::unordered_map<std::uint32_t, std::uint32_t> row_of;
@@ -108,8 +109,8 @@ class event_tally {
     std::uint64_t now = 0;
   };
 
-  lane& lane_of(const event& each) {
-    const auto [found, is_new] = lanes_.try_emplace(each.thread);
+  thread_tally& tally_of(const event& each) {
+    const auto [found, is_new] = threads_.try_emplace(each.thread);
     if (is_new) {
       found->second.stats.id = each.thread;
       found->second.stats.process = each.process;
@@ -117,7 +118,7 @@ class event_tally {
     return found->second;
   }
 
-  std::uint32_t row_of(lane& thread, const event& each) {
+  std::uint32_t row_of(thread_tally& thread, const event& each) {
     const std::uint32_t brick = brick_of_[each.label];
     const auto [found, is_new] =
         thread.row_of.try_emplace(brick, static_cast<std::uint32_t>(thread.rows.size()));
@@ -139,7 +140,7 @@ class event_tally {
     return found->second;
   }
 
-  void add_unnested(lane& thread, const event& each) {
+  void add_unnested(thread_tally& thread, const event& each) {
     const std::uint32_t at = row_of(thread, each);
     brick_stats& brick = thread.stats.bricks[at];
     timing& calls = on_device(each.kind) ? brick.device : brick;
@@ -153,7 +154,7 @@ class event_tally {
     paths_[node].self_ns = saturating_add(paths_[node].self_ns, self);
   }
 
-  void open(lane& thread, const event& each) {
+  void open(thread_tally& thread, const event& each) {
     run_until(thread, each.start);
     open_scope scope{.duration = each.duration, .end = saturating_add(each.start, each.duration)};
     scope.row = row_of(thread, each);
@@ -171,7 +172,7 @@ class event_tally {
     thread.stack.push_back(scope);
   }
 
-  void run_until(lane& thread, std::uint64_t time) {
+  void run_until(thread_tally& thread, std::uint64_t time) {
     for (; !thread.stack.empty(); thread.stack.pop_back()) {
       open_scope& top = thread.stack.back();
       const std::uint64_t until = std::max(thread.now, std::min(top.end, time));
@@ -185,8 +186,8 @@ class event_tally {
 
   const timeline& source_;
   std::vector<std::uint32_t> brick_of_;  ///< For each label, the first label with its name.
-  std::map<std::uint32_t, lane> lanes_;
-  lane* lane_ = nullptr;
+  std::map<std::uint32_t, thread_tally> threads_;
+  thread_tally* latest_ = nullptr;
   std::map<std::uint32_t, metric_stats> metrics_;
   detail::call_paths paths_;
   std::unordered_map<std::uint64_t, std::uint32_t> nodes_;

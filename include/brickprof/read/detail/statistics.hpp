@@ -16,7 +16,7 @@
 #include <simdjson.h>
 
 #include <brickprof/format/json_schema.hpp>
-#include <brickprof/profile/call_paths.hpp>
+#include <brickprof/profile/detail/call_paths.hpp>
 #include <brickprof/profile/order.hpp>
 
 namespace brickprof::inline v1::detail {
