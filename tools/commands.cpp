@@ -126,21 +126,6 @@ std::vector<profile> read_runs(const std::string& side, const request& asked) {
   return runs;
 }
 
-void show_ranks(const rank_comparison& answer, detail::writer& to) {
-  const auto cell = [&](std::string_view text, std::size_t width) {
-    to.repeat(' ', width - std::min(width, text.size())) << text;
-  };
-  to << "rank     starts       work  communication  profile\n";
-  for (const rank_stats& rank : answer.ranks) {
-    cell(detail::integer_text(rank.rank), 4);
-    cell(rank.start_ns ? detail::duration_text(*rank.start_ns) : detail::short_text{"unknown"}, 11);
-    cell(detail::duration_text(rank.work_ns), 11);
-    cell(detail::duration_text(rank.communication_ns), 15);
-    to << "  " << detail::terminal_text{rank.name} << '\n';
-  }
-  to << '\n' << detail::terminal_text{answer.evidence} << '\n';
-}
-
 }  // namespace
 
 void complain(const std::string& message) {
@@ -180,7 +165,7 @@ exit_status merge(const request& asked) {
   }
   write_profile(merge_ranks(std::move(ranks)), asked);
   standard_output out;
-  check(detail::write_buffered(out, [&](detail::writer& to) { show_ranks(answer, to); }));
+  check(format::rank_table{}.write(answer, out));
   return success;
 }
 

@@ -95,7 +95,7 @@ inline bp::brick_stats& row(bp::brick_table& table, std::string_view name) {
 inline std::string listed(const bp::profile& run, const bp::analysis_options& options = {}) {
   std::string list;
   for (const bp::finding& found : bp::analyze(run, options).findings) {
-    list += (list.empty() ? "" : " ") + std::string{to_string(found.kind)} + ":" + found.brick;
+    list.append(list.empty() ? "" : " ").append(to_string(found.kind)).append(":").append(found.brick);
   }
   return list;
 }

@@ -15,15 +15,22 @@ async function checkNames(page) {
 }
 
 async function checkSorting(page) {
-  const sortedBy = async title => {
-    await page.locator("#bricks").getByRole("button", {name: new RegExp(`^${title}`)}).click();
-    return page.locator("#bricks tbody td:first-child").allTextContents();
+  const sortedBy = async (title, section = "#call-times") => {
+    await page.locator(section).getByRole("button", {name: new RegExp(`^${title}`)}).click();
+    return page.locator(`${section} tbody td:first-child`).allTextContents();
   };
   // As text, "900 ns" would come before "1.00 ms".
   assert.deepEqual((await sortedBy("Mean")).slice(0, 3), ["Rows", "Layer", "<script>"]);
   assert.deepEqual((await sortedBy("Mean")).slice(0, 2), [markup, "bad\\xff\\x0a"]);
   assert.deepEqual((await sortedBy("Brick")).slice(2, 5), ["Attention", "bad\\xff\\x0a", "Ffn"]);
-  for (const direction of ["falling", "rising"]) assert.equal((await sortedBy("hit_rate"))[0], "Ffn", direction);
+  for (const direction of ["falling", "rising"]) {
+    assert.deepEqual(await sortedBy("hit_rate", "#columns"), ["Ffn", "Norm"], direction);
+  }
+  // A tree keeps its order, and shows its levels.
+  assert.equal(await page.locator("#call-tree th button").count(), 0);
+  const indentOf = name => page.locator("#call-tree").getByRole("cell", {name, exact: true})
+                               .evaluate(cell => parseFloat(getComputedStyle(cell).paddingLeft));
+  assert.ok(await indentOf("<script>") > await indentOf("Layer"));
 }
 
 async function checkZooming(page) {

@@ -43,6 +43,7 @@ bp::profile awkward_run() {
   run.tag_groups.emplace_back().tags = {{markup, markup}};
   run.shapes.emplace_back().shape = markup;
   row(run, "Ffn").columns = {{markup, 3}, {"hits", 3}, {"tries", 4}};
+  row(run, "Norm").columns = {{markup, 1}};
   row(run, "Ffn").slowest_stack = {markup};
   for (const char* name : {"<script>", "Ffn", "Head"}) {
     row(run, name).flops = 4e8;
@@ -56,8 +57,10 @@ const bp::format::html with_peaks{.analysis = {.peaks = {100, 40}}};
 TEST_CASE("the page has its sections in order, and no name becomes markup") {
   const std::string page = page_of(awkward_run(), with_peaks);
   std::size_t previous = 0;
-  for (const std::string id : {"verdict", "cautions", "findings", "bricks", "flame", "histograms", "steps",
-                               "roofline", "tags", "threads", "shapes", "metrics", "memory", "stacks"}) {
+  for (const std::string id :
+       {"verdict", "cautions",  "findings",   "step-times", "bricks", "flame",  "histograms",
+        "steps",   "roofline",  "categories", "call-times", "rates",  "tags",   "workers",
+        "threads", "call-tree", "metrics",    "columns",    "shapes", "stacks", "memory"}) {
     previous = page.find("<section id=\"" + id + '"', previous);
     INFO(id);
     REQUIRE(previous != std::string::npos);

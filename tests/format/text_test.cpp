@@ -1,6 +1,7 @@
 #include <limits>
 
 #include <brickprof/format/csv_report.hpp>
+#include <brickprof/format/detail/text_of.hpp>
 #include <brickprof/format/folded.hpp>
 #include <brickprof/format/text_report.hpp>
 #include <brickprof/policies/sink/text.hpp>

@@ -3,6 +3,7 @@
 #include <tuple>
 #include <vector>
 
+#include <brickprof/detail/concat.hpp>
 #include <brickprof/format/chrome.hpp>
 #include <brickprof/format/wire.hpp>
 
@@ -86,7 +87,7 @@ bp::profile full_profile() {
 std::vector<std::string> rows_of(const bp::profile& result) {
   std::vector<std::string> rows;
   result.for_each_event([&](const bp::event_view& each) {
-    std::string row = bp::detail::prose::join(
+    std::string row = bp::detail::concat(
         {each.name, "|", each.category, "|", each.unit, to_string(each.kind), to_string(each.direction)});
     for (const std::uint64_t number : std::initializer_list<std::uint64_t>{
              each.start, each.duration, each.amount, each.flow, each.thread, each.process, each.stream,

@@ -92,6 +92,11 @@ constexpr short_text count_text(std::uint64_t count) noexcept {
   return count < 10'000'000 ? grouped_text(count) : scaled_text(count, units);
 }
 
+/// "1 brick", "1,024 bricks".
+constexpr short_text counted(std::uint64_t count, std::string_view noun) noexcept {
+  return ((count_text(count) += ' ') += noun) += count == 1 ? "" : "s";
+}
+
 /// Thousandths of `whole`, rounded. A part above the whole counts as the whole, and a whole of 0 gives 0.
 constexpr std::uint32_t per_mille(std::uint64_t part, std::uint64_t whole) noexcept {
   if (part >= whole) return whole == 0 ? 0 : 1000;

@@ -15,6 +15,10 @@
 
 namespace brickprof::inline v1::detail {
 
+constexpr double real(std::uint64_t whole) noexcept { return static_cast<double>(whole); }
+
+constexpr double ratio_or_zero(double part, double whole) noexcept { return whole > 0 ? part / whole : 0; }
+
 /// NaN becomes 0, and an infinity the largest number of its sign.
 constexpr double made_finite(double value) noexcept {
   if (is_finite(value)) return value;
@@ -69,6 +73,9 @@ inline short_text readable_text(double value) noexcept {
   for (; digits < 99.95; digits *= 10) ++decimals;
   return text += decimal_text(rounded(digits), decimals);
 }
+
+/// A duration that is no whole number of nanoseconds, such as a mean.
+inline short_text time_text(double nanoseconds) noexcept { return duration_text(rounded(nanoseconds)); }
 
 /// A fraction of 1 as "12.3%".
 inline short_text percent_text(double fraction) noexcept { return fixed_text(fraction * 100, 1) += '%'; }

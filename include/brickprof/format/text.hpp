@@ -38,7 +38,7 @@ struct text {
     if constexpr (!detail::is_profile<Source>) {
       detail::text_summary{to, from.info()}.write(from, top);
     } else if constexpr (detail::defined_for<detail::text_report, Source>) {
-      detail::deferred<detail::text_report, Source>{to, from, top}.write(analysis);
+      detail::deferred<detail::text_report, Source>::write(to, from, top, analysis);
     } else {
       static_assert(
           !detail::is_profile<Source>,

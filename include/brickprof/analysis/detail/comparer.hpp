@@ -15,7 +15,7 @@
 #include <vector>
 
 #include <brickprof/analysis/comparison.hpp>
-#include <brickprof/analysis/detail/spread.hpp>
+#include <brickprof/analysis/detail/t_test.hpp>
 #include <brickprof/profile/order.hpp>
 #include <brickprof/profile/profile.hpp>
 
@@ -123,7 +123,7 @@ class comparer {
   }
 
   void note(std::string sentence) {
-    if (ranges::find(result_.notes, sentence) == result_.notes.end())
+    if (std::find(result_.notes.begin(), result_.notes.end(), sentence) == result_.notes.end())
       result_.notes.push_back(std::move(sentence));
   }
 

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include <brickprof/analysis/detail/inquiry.hpp>
+#include <brickprof/analysis/detail/context.hpp>
 #include <brickprof/vocabulary/columns.hpp>
 
 namespace brickprof::inline v1::detail::checks {
@@ -21,54 +21,55 @@ inline std::optional<double> measured(const brick_stats& brick, const column& wh
   return value && is_finite(*value) && *value >= 0 ? value : std::nullopt;
 }
 
-inline void check_allocations(inquiry& ask, const brick_stats& brick) {
+inline void check_allocations(check_context& context, const brick_stats& brick) {
   const double steady = measured(brick, columns::steady_allocations).value_or(0);
-  const double steps = real(ask.run.steps.count);
+  const double steps = real(context.run.steps.count);
   const double chances = steps > 1 ? std::min(steps, real(brick.count)) : real(brick.count);
   // A container that doubles allocates a few times, and then settles.
-  if (steady < 4 || steady < ask.options.allocations_per_call * chances) return;
-  std::string evidence = prose::join({prose::count(steady), " allocations after its first call, in ",
-                                      prose::count(real(brick.count)), " calls"});
+  if (steady < 4 || steady < context.options.allocations_per_call * chances) return;
+  std::string evidence = concat({count_text(rounded(steady)), " allocations after its first call, in ",
+                                 count_text(brick.count), " calls"});
   if (const auto bytes = measured(brick, columns::allocated_bytes)) {
-    evidence += prose::join({"; ", prose::bytes(*bytes), " in all"});
+    evidence += concat({"; ", bytes_text(rounded(*bytes)), " in all"});
   }
-  ask.report(finding_kind::steady_allocation, brick.name, ask.host_saving(brick, real(brick.self_ns)),
-             evidence + ".", "Allocate once and reuse the buffer, or take it from an arena.");
+  context.report(finding_kind::steady_allocation, brick.name, context.host_saving(brick, real(brick.self_ns)),
+                 evidence + ".", "Allocate once and reuse the buffer, or take it from an arena.");
 }
 
-inline void check_memory_peak(inquiry& ask) {
-  if (!ask.run.memory) return;
-  const double peak = real(ask.run.memory->peak_bytes);
-  double last = real(ask.run.memory->current_bytes);
+inline void check_memory_peak(check_context& context) {
+  if (!context.run.memory) return;
+  const double peak = real(context.run.memory->peak_bytes);
+  double last = real(context.run.memory->current_bytes);
   // An engine that was torn down before the report holds nothing: its size is that of its last snapshot.
-  const bool is_torn_down = last < peak / 100 && !ask.run.memory->snapshots.empty();
-  if (is_torn_down) last = std::max(last, real(ask.run.memory->snapshots.back().current_bytes));
-  if (peak < ask.options.peak_ratio * last || peak - last < real(ask.options.peak_bytes)) return;
+  const bool is_torn_down = last < peak / 100 && !context.run.memory->snapshots.empty();
+  if (is_torn_down) last = std::max(last, real(context.run.memory->snapshots.back().current_bytes));
+  if (peak < context.options.peak_ratio * last || peak - last < real(context.options.peak_bytes)) return;
   std::string_view at_peak;
-  for (const brick_stats& brick : ask.run.bricks) {
+  for (const brick_stats& brick : context.run.bricks) {
     if (at_peak.empty() && measured(brick, columns::peak_bytes).value_or(0) >= peak) at_peak = brick.name;
   }
-  ask.report(
+  context.report(
       finding_kind::memory_peak, at_peak, std::nullopt,
-      prose::join({"Memory peaked at ", prose::bytes(peak),
-                   is_torn_down ? " and was last marked at " : " and ended at ", prose::bytes(last), "."}),
+      concat({"Memory peaked at ", bytes_text(rounded(peak)),
+              is_torn_down ? " and was last marked at " : " and ended at ", bytes_text(rounded(last)), "."}),
       "Free or reuse temporaries sooner, or work in pieces: the peak decides what fits.");
 }
 
 /// True if the rate was high enough to report.
-inline bool check_misses(inquiry& ask, const brick_stats& brick, finding_kind kind, const column& misses,
-                         const column& tries, double worst_rate, std::string_view of_what) {
+inline bool check_misses(check_context& context, const brick_stats& brick, finding_kind kind,
+                         const column& misses, const column& tries, double worst_rate,
+                         std::string_view of_what) {
   const double missed = measured(brick, misses).value_or(0);
   const double tried = measured(brick, tries).value_or(0);
-  if (tried <= 0 || missed < ask.options.least_misses || missed < worst_rate * tried) return false;
+  if (tried <= 0 || missed < context.options.least_misses || missed < worst_rate * tried) return false;
   // A high rate of something that rarely happens costs nothing.
   if (missed * 1000 < measured(brick, columns::instructions).value_or(0)) return false;
-  ask.report(kind, brick.name, ask.host_saving(brick, real(brick.self_ns)),
-             prose::join({prose::count(missed), " of ", prose::count(tried), of_what, " missed (",
-                          percent_text(missed / tried), ")."}),
-             kind == finding_kind::cache_misses
-                 ? "Block the loops for the cache, read in order, or shrink the data."
-                 : "Sort or partition the data, or replace the branch with arithmetic.");
+  context.report(kind, brick.name, context.host_saving(brick, real(brick.self_ns)),
+                 concat({count_text(rounded(missed)), " of ", count_text(rounded(tried)), of_what,
+                         " missed (", percent_text(missed / tried), ")."}),
+                 kind == finding_kind::cache_misses
+                     ? "Block the loops for the cache, read in order, or shrink the data."
+                     : "Sort or partition the data, or replace the branch with arithmetic.");
   return true;
 }
 
@@ -82,13 +83,12 @@ inline double waiting_ns(const brick_stats& brick) {
   return std::max(0.0, watched_ns(brick) - measured(brick, columns::cpu_time).value_or(watched_ns(brick)));
 }
 
-inline void check_waiting(inquiry& ask, const brick_stats& brick) {
+inline void check_waiting(check_context& context, const brick_stats& brick) {
   const double waited = waiting_ns(brick);
-  if (waited == 0 || waited < ask.options.waiting_rate * watched_ns(brick)) return;
-  ask.report(
-      finding_kind::waiting, brick.name, ask.host_saving(brick, waited),
-      prose::join(
-          {"It was off the CPU for ", prose::time(waited), " of its ", prose::time(watched_ns(brick)), "."}),
+  if (waited == 0 || waited < context.options.waiting_rate * watched_ns(brick)) return;
+  context.report(
+      finding_kind::waiting, brick.name, context.host_saving(brick, waited),
+      concat({"It was off the CPU for ", time_text(waited), " of its ", time_text(watched_ns(brick)), "."}),
       "Find what it waits for (a lock, I/O, other threads, a free core), and do other work meanwhile.");
 }
 
@@ -104,58 +104,60 @@ inline double plain_throughput(const std::vector<const shape_stats*>& shapes) {
   return best;
 }
 
-inline void check_shape(inquiry& ask, const brick_stats& brick, const shape_stats& row, double plain_rate) {
+inline void check_shape(check_context& context, const brick_stats& brick, const shape_stats& row,
+                        double plain_rate) {
   const double rate = row.elements_per_second().value_or(0);
   const bool comparable = rate > 0 && plain_rate > 0;
   const double layout_saving =
-      ask.host_saving(brick, real(row.total_ns) * (comparable ? 1 - rate / plain_rate : 1));
-  const std::string cost = prose::join(
-      {" in ", row.shape, ", which took ", prose::time(real(row.total_ns)),
-       comparable ? prose::join({" at ", percent_text(rate / plain_rate), " of the best contiguous speed."})
-                  : "."});
+      context.host_saving(brick, real(row.total_ns) * (comparable ? 1 - rate / plain_rate : 1));
+  const std::string cost =
+      concat({" in ", row.shape, ", which took ", duration_text(row.total_ns),
+              comparable ? concat({" at ", percent_text(rate / plain_rate), " of the best contiguous speed."})
+                         : "."});
   const operand_stats* largest = nullptr;
   for (std::size_t at = 0; at < row.operands.size(); ++at) {
     const operand_stats& operand = row.operands[at];
     if (largest == nullptr || operand.elements > largest->elements) largest = &operand;
-    const std::string name = prose::join({"Operand ", prose::count(real(at + 1))});
-    if (operand.broadcast >= ask.options.broadcast_ratio) {
-      ask.report(
+    const std::string name = concat({"Operand ", count_text(at + 1)});
+    if (operand.broadcast >= context.options.broadcast_ratio) {
+      context.report(
           finding_kind::broadcast_operand, brick.name, layout_saving,
-          prose::join({name, " is broadcast ", readable_text(operand.broadcast), " times", cost}),
+          concat({name, " is broadcast ", readable_text(operand.broadcast), " times", cost}),
           "Hoist the repeated operand out of the inner loop, or use a kernel made for this broadcast.");
     } else if (!operand.contiguous && operand.broadcast <= 1) {
-      ask.report(finding_kind::strided_operand, brick.name, layout_saving,
-                 prose::join({name, " is strided", cost}),
-                 "Store it in the order that it is read, or swap the loops: it may be transposed.");
+      context.report(finding_kind::strided_operand, brick.name, layout_saving,
+                     concat({name, " is strided", cost}),
+                     "Store it in the order that it is read, or swap the loops: it may be transposed.");
     }
   }
-  if (largest == nullptr || !(largest->lane_fill < ask.options.lane_fill)) return;
+  if (largest == nullptr || !(largest->lane_fill < context.options.lane_fill)) return;
   const double fill = std::max(0.0, largest->lane_fill);
-  ask.report(finding_kind::idle_lanes, brick.name, ask.host_saving(brick, real(row.total_ns) * (1 - fill)),
-             prose::join({"Whole vectors cover ", percent_text(fill), " of the inner dimension", cost}),
-             "Pad the inner dimension to the vector width, or make a longer dimension the inner one.");
+  context.report(finding_kind::idle_lanes, brick.name,
+                 context.host_saving(brick, real(row.total_ns) * (1 - fill)),
+                 concat({"Whole vectors cover ", percent_text(fill), " of the inner dimension", cost}),
+                 "Pad the inner dimension to the vector width, or make a longer dimension the inner one.");
 }
 
-inline void check_probes(inquiry& ask) {
+inline void check_probes(check_context& context) {
   std::map<std::string_view, std::vector<const shape_stats*>> shapes;
-  for (const shape_stats& row : ask.run.shapes) shapes[row.brick].push_back(&row);
-  const analysis_options& limits = ask.options;
-  for (const brick_stats& brick : ask.run.bricks) {
-    check_allocations(ask, brick);
-    check_waiting(ask, brick);
-    if (!check_misses(ask, brick, finding_kind::cache_misses, columns::llc_misses, columns::llc_accesses,
+  for (const shape_stats& row : context.run.shapes) shapes[row.brick].push_back(&row);
+  const analysis_options& limits = context.options;
+  for (const brick_stats& brick : context.run.bricks) {
+    check_allocations(context, brick);
+    check_waiting(context, brick);
+    if (!check_misses(context, brick, finding_kind::cache_misses, columns::llc_misses, columns::llc_accesses,
                       limits.llc_miss_rate, " last-level cache accesses")) {
-      check_misses(ask, brick, finding_kind::cache_misses, columns::l1_misses, columns::l1_accesses,
+      check_misses(context, brick, finding_kind::cache_misses, columns::l1_misses, columns::l1_accesses,
                    limits.l1_miss_rate, " L1 accesses");
     }
-    check_misses(ask, brick, finding_kind::branch_misses, columns::branch_misses, columns::branches,
+    check_misses(context, brick, finding_kind::branch_misses, columns::branch_misses, columns::branches,
                  limits.branch_miss_rate, " branch predictions");
     const auto own = shapes.find(brick.name);
     if (own == shapes.end()) continue;
     const double plain_rate = plain_throughput(own->second);
-    for (const shape_stats* row : own->second) check_shape(ask, brick, *row, plain_rate);
+    for (const shape_stats* row : own->second) check_shape(context, brick, *row, plain_rate);
   }
-  check_memory_peak(ask);
+  check_memory_peak(context);
 }
 
 }  // namespace brickprof::inline v1::detail::checks

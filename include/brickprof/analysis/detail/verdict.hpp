@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include <brickprof/analysis/detail/inquiry.hpp>
+#include <brickprof/analysis/detail/context.hpp>
 #include <brickprof/analysis/detail/probe_checks.hpp>
 
 namespace brickprof::inline v1::detail::checks {
@@ -30,7 +30,7 @@ struct time_split {
 
   /// "1.20 ms (40%)"
   [[nodiscard]] std::string quote(double ns) const {
-    return prose::join({prose::time(ns), " (", percent_text(part_of(ns, whole())), ")"});
+    return concat({time_text(ns), " (", percent_text(ratio_or_zero(ns, whole())), ")"});
   }
 
   void add(const analysis_options& options, const brick_stats& brick, double ns) {
@@ -42,103 +42,104 @@ struct time_split {
   }
 };
 
-inline void report_stalls(inquiry& ask, const time_split& split, std::string_view transfers_are,
+inline void report_stalls(check_context& context, const time_split& split, std::string_view transfers_are,
                           std::string_view communication_is) {
-  const double least = ask.options.stall_share * split.whole();
+  const double least = context.options.stall_share * split.whole();
   if (split.transfers >= least) {
-    ask.report(finding_kind::transfer_stall, {}, split.transfers,
-               prose::join({transfers_are, split.quote(split.transfers), "."}),
-               "Keep data where it is used, batch small copies, or copy ahead on another stream from pinned "
-               "memory.");
+    context.report(
+        finding_kind::transfer_stall, {}, split.transfers,
+        concat({transfers_are, split.quote(split.transfers), "."}),
+        "Keep data where it is used, batch small copies, or copy ahead on another stream from pinned "
+        "memory.");
   }
   if (split.communication >= least) {
-    ask.report(finding_kind::exposed_communication, {}, split.communication,
-               prose::join({communication_is, split.quote(split.communication), "."}),
-               "Overlap it with compute, send less, or look for a rank that arrives late.");
+    context.report(finding_kind::exposed_communication, {}, split.communication,
+                   concat({communication_is, split.quote(split.communication), "."}),
+                   "Overlap it with compute, send less, or look for a rank that arrives late.");
   }
 }
 
-inline run_verdict judge_device(inquiry& ask, const device_summary& device) {
-  time_split split{real(device.compute_ns), real(device.stall_ns), real(inquiry::exposed_ns(device))};
+inline run_verdict judge_device(check_context& context, const device_summary& device) {
+  time_split split{real(device.compute_ns), real(device.stall_ns), real(check_context::exposed_ns(device))};
   // A stream that only waits or fills is not being fed either.
   split.dispatch = std::max(0.0, real(device.span_ns) - split.whole());
-  std::string evidence = prose::join(
-      {"Over ", prose::time(real(device.span_ns)), " the device was busy ", split.quote(real(device.busy_ns)),
+  std::string evidence = concat(
+      {"Over ", duration_text(device.span_ns), " the device was busy ", split.quote(real(device.busy_ns)),
        " and idle ", split.quote(real(device.idle_ns)), ". Kernels ran ", split.quote(split.compute)});
-  if (device.transfer_ns > 0)
-    evidence += prose::join({", transfers ", split.quote(real(device.transfer_ns))});
+  if (device.transfer_ns > 0) evidence += concat({", transfers ", split.quote(real(device.transfer_ns))});
   if (device.communication_ns > 0) {
     evidence +=
-        prose::join({", collectives ", split.quote(real(device.communication_ns)), ". Compute is ",
-                     readable_text(*device.compute_to_communication()), " times communication, and overlaps ",
-                     percent_text(*device.overlap_share()), " of it"});
+        concat({", collectives ", split.quote(real(device.communication_ns)), ". Compute is ",
+                readable_text(*device.compute_to_communication()), " times communication, and overlaps ",
+                percent_text(*device.overlap_share()), " of it"});
   }
-  report_stalls(ask, split, "The device did nothing but copy for ",
+  report_stalls(context, split, "The device did nothing but copy for ",
                 "No kernel ran beside the collectives for ");
-  if (split.dispatch >= ask.options.idle_share * split.whole()) {
-    ask.report(
+  if (split.dispatch >= context.options.idle_share * split.whole()) {
+    context.report(
         finding_kind::device_idle, {}, split.dispatch,
-        prose::join({"The device ran no kernel, copy or collective for ", split.quote(split.dispatch), "."}),
+        concat({"The device ran no kernel, copy or collective for ", split.quote(split.dispatch), "."}),
         "Launch fewer and larger kernels (batches, fusion, graphs), and wait for the device less often.");
   }
   return {split.largest(), evidence + "."};
 }
 
 /// Without events nothing is known of overlap, so the times are sums.
-inline run_verdict judge_sums(inquiry& ask, const time_split& split, std::string_view of_what) {
-  std::string evidence = prose::join({"Of ", prose::time(split.whole()), of_what});
+inline run_verdict judge_sums(check_context& context, const time_split& split, std::string_view of_what) {
+  std::string evidence = concat({"Of ", time_text(split.whole()), of_what});
   if (split.compute == split.whole()) {
     evidence += ", none is in a transfer or communication category";
   } else {
-    evidence += prose::join({", compute is ", split.quote(split.compute)});
+    evidence += concat({", compute is ", split.quote(split.compute)});
   }
-  if (split.transfers > 0) evidence += prose::join({", transfers ", split.quote(split.transfers)});
+  if (split.transfers > 0) evidence += concat({", transfers ", split.quote(split.transfers)});
   if (split.communication > 0) {
-    evidence += prose::join({", communication ", split.quote(split.communication), ". Compute is ",
-                             readable_text(split.compute / split.communication), " times communication"});
+    evidence += concat({", communication ", split.quote(split.communication), ". Compute is ",
+                        readable_text(split.compute / split.communication), " times communication"});
   }
-  if (split.dispatch > 0)
-    evidence += prose::join({". The device is idle at least ", split.quote(split.dispatch)});
-  report_stalls(ask, split, "Bricks in transfer categories took ",
+  if (split.dispatch > 0) evidence += concat({". The device is idle at least ", split.quote(split.dispatch)});
+  report_stalls(context, split, "Bricks in transfer categories took ",
                 "Bricks in communication categories took ");
   return {split.largest(), evidence + "."};
 }
 
-inline run_verdict judge(inquiry& ask) {
-  if (ask.answer.device && ask.answer.device->span_ns > 0) return judge_device(ask, *ask.answer.device);
+inline run_verdict judge(check_context& context) {
+  if (context.result.device && context.result.device->span_ns > 0)
+    return judge_device(context, *context.result.device);
   time_split split;
-  for (const brick_stats& brick : ask.run.bricks) split.add(ask.options, brick, real(brick.device.total_ns));
+  for (const brick_stats& brick : context.run.bricks)
+    split.add(context.options, brick, real(brick.device.total_ns));
   if (split.whole() > 0) {
-    split.dispatch = std::max(0.0, real(ask.answer.basis_ns) - split.whole());
-    return judge_sums(ask, split, " with device work but no timeline to show overlap");
+    split.dispatch = std::max(0.0, real(context.result.basis_ns) - split.whole());
+    return judge_sums(context, split, " with device work but no timeline to show overlap");
   }
   double waiting = 0;
-  for (const brick_stats& brick : ask.basis.bricks) {
-    split.add(ask.options, brick, real(brick.self_ns));
+  for (const brick_stats& brick : context.basis.bricks) {
+    split.add(context.options, brick, real(brick.self_ns));
     waiting += waiting_ns(brick);
   }
   if (split.whole() == 0) return {run_limit::unknown, "No time was recorded in any brick."};
-  run_verdict verdict = judge_sums(ask, split, " in bricks");
-  if (waiting >= ask.options.waiting_rate * split.whole()) {
-    verdict.evidence += prose::join({" But ", split.quote(waiting), " was spent waiting, off the CPU."});
+  run_verdict verdict = judge_sums(context, split, " in bricks");
+  if (waiting >= context.options.waiting_rate * split.whole()) {
+    verdict.evidence += concat({" But ", split.quote(waiting), " was spent waiting, off the CPU."});
   }
   return verdict;
 }
 
-inline void check_compilation(inquiry& ask) {
+inline void check_compilation(check_context& context) {
   double compiling = 0;
   const brick_stats* largest = nullptr;
-  for (const brick_stats& brick : ask.basis.bricks) {
-    if (!in_categories(ask.options.compilation_categories, brick)) continue;
+  for (const brick_stats& brick : context.basis.bricks) {
+    if (!in_categories(context.options.compilation_categories, brick)) continue;
     compiling += real(brick.self_ns);
     if (largest == nullptr) largest = &brick;
   }
-  const double rest = std::max(0.0, real(ask.answer.basis_ns) - compiling);
-  if (largest == nullptr || compiling <= ask.options.compilation_ratio * rest) return;
-  ask.report(finding_kind::compilation, largest->name, ask.host_saving(compiling),
-             prose::join({"Compilation took ", prose::time(compiling), ", and everything else ",
-                          prose::time(rest), "."}),
-             "Cache what is compiled between runs, compile ahead of time, or pad inputs to fewer shapes.");
+  const double rest = std::max(0.0, real(context.result.basis_ns) - compiling);
+  if (largest == nullptr || compiling <= context.options.compilation_ratio * rest) return;
+  context.report(
+      finding_kind::compilation, largest->name, context.host_saving(compiling),
+      concat({"Compilation took ", time_text(compiling), ", and everything else ", time_text(rest), "."}),
+      "Cache what is compiled between runs, compile ahead of time, or pad inputs to fewer shapes.");
 }
 
 }  // namespace brickprof::inline v1::detail::checks

@@ -85,9 +85,4 @@ inline void write_stopped_clock(writer& out) {
   out << "Warning: the clock never advanced, so there are counts and no times. Is its timer running?\n";
 }
 
-/// "1 brick", "1,024 bricks".
-constexpr short_text counted(std::uint64_t count, std::string_view noun) noexcept {
-  return ((count_text(count) += ' ') += noun) += count == 1 ? "" : "s";
-}
-
 }  // namespace brickprof::inline v1::detail

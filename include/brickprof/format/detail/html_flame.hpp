@@ -7,8 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <brickprof/analysis/detail/inquiry.hpp>
-#include <brickprof/format/html/page.hpp>
+#include <brickprof/format/detail/html_page.hpp>
 #include <brickprof/profile/detail/call_paths.hpp>
 
 namespace brickprof::inline v1::detail::html {
@@ -44,7 +43,7 @@ inline void write_frame(const page& to, const call_node& node, std::uint32_t dep
   to.out << "<button style=\"left:" << fixed_text(100 * left / all, 6)
          << "%;width:" << fixed_text(100 * width / all, 6) << "%;--depth:" << depth
          << ";--hue:" << to.hue(node.name) << "\" title=\"" << html_text{node.name} << "&#10;"
-         << prose::time(width) << ", " << percent_text(width / all);
+         << time_text(width) << ", " << percent_text(width / all);
   if (node.count > 0)
     to.out << "; self " << duration_text(node.self_ns) << "; calls " << count_text(node.count);
   to.out << "\">" << html_text{node.name} << "</button>\n";
@@ -78,14 +77,13 @@ inline void write_flame(const page& to) {
     if (shown <= most_frames) break;
   }
 
-  to.begin_section(
-      "flame", "Flame graph",
-      prose::join({has_tree ? "Call paths, summed over threads."
-                            : "Self time by category: storage::call_tree would give the call paths.",
-                   " Click a frame to zoom in, and the top one or Escape to zoom out.",
-                   shown == tree.size() ? ""
-                                        : prose::join({" Frames too narrow or too deep to draw: ",
-                                                       count_text(tree.size() - shown), "."})}));
+  to.begin_section("flame", "Flame graph",
+                   concat({has_tree ? "Call paths, summed over threads."
+                                    : "Self time by category: storage::call_tree would give the call paths.",
+                           " Click a frame to zoom in, and the top one or Escape to zoom out.",
+                           shown == tree.size() ? ""
+                                                : concat({" Frames too narrow or too deep to draw: ",
+                                                          count_text(tree.size() - shown), "."})}));
   to.out << R"(<div class="scroll"><div class="flame" style="--levels:)" << levels << "\">\n";
   write_frame(to, {"(all)"}, 0, 0, all, all);
   std::vector<double> next_left(widths.size());

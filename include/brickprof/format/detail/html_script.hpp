@@ -27,7 +27,9 @@ function sortBy(head) {
   for (const {row} of rows) table.tBodies[0].append(row);
 }
 
-for (const head of document.querySelectorAll("th")) head.addEventListener("click", () => sortBy(head));
+for (const {parentNode: head} of document.querySelectorAll("th button")) {
+  head.addEventListener("click", () => sortBy(head));
+}
 
 // Frames are in depth-first order, so a frame's ancestors lie before it and its descendants right after.
 const frames = Array.from(document.querySelectorAll(".flame button"), element => ({

@@ -11,8 +11,10 @@
 #include <utility>
 #include <vector>
 
-#include <brickprof/analysis/detail/inquiry.hpp>
-#include <brickprof/format/html/page.hpp>
+#include <brickprof/analysis/options.hpp>
+#include <brickprof/analysis/result.hpp>
+#include <brickprof/format/detail/html_page.hpp>
+#include <brickprof/profile/order.hpp>
 
 namespace brickprof::inline v1::detail::html {
 
@@ -124,8 +126,8 @@ inline void write_histogram(const page& to, std::string_view name, std::string_v
   const double tallest = *std::max_element(all_bins.begin(), all_bins.end());
 
   to.out << "<figure style=\"--hue:" << to.hue(name) << "\"><figcaption><b>" << html_text{name} << place
-         << "</b><small>p50 " << prose::time(calls.quantile_ns(0.5).value_or(0)) << " &middot; p99 "
-         << prose::time(calls.quantile_ns(0.99).value_or(0)) << " &middot; n = " << count_text(calls.count)
+         << "</b><small>p50 " << time_text(calls.quantile_ns(0.5).value_or(0)) << " &middot; p99 "
+         << time_text(calls.quantile_ns(0.99).value_or(0)) << " &middot; n = " << count_text(calls.count)
          << "</small></figcaption>";
   area.begin("Latency histogram");
   area.mark_x(x, "ns");
@@ -138,8 +140,8 @@ inline void write_histogram(const page& to, std::string_view name, std::string_v
     area.at("x", area.left + width * real(bin));
     area.at("y", area.bottom - height);
     area.at("width", width - 0.6);
-    area.at("height", height) << "><title>" << prose::count(all_bins[bin]) << " near "
-                              << prose::time(x.value_at((real(bin) + 0.5) / real(bins))) << "</title></rect>";
+    area.at("height", height) << "><title>" << count_text(rounded(all_bins[bin])) << " near "
+                              << time_text(x.value_at((real(bin) + 0.5) / real(bins))) << "</title></rect>";
   }
   to.out << "</svg></figure>\n";
 }
@@ -197,7 +199,7 @@ inline void write_steps(const page& to) {
   constexpr std::size_t columns = 500;
   std::vector<std::pair<const event*, const event*>> extremes(columns + 1);
   const auto fraction = [&](const event* step) {
-    return part_of(real(step->start - first), real(last - first));
+    return ratio_or_zero(real(step->start - first), real(last - first));
   };
   for (const event* step : steps) {
     auto& [fastest, slowest] = extremes[rounded(fraction(step) * columns)];
@@ -206,27 +208,27 @@ inline void write_steps(const page& to) {
   }
 
   to.begin_section("steps", "Step latency over time",
-                   prose::join({"The timeline holds ", count_text(steps.size()), " of ",
-                                count_text(std::max<std::uint64_t>(steps.size(), to.run.steps.count)),
-                                " steps. The dashed line is a typical one."}));
+                   concat({"The timeline holds ", count_text(steps.size()), " of ",
+                           count_text(std::max<std::uint64_t>(steps.size(), to.run.steps.count)),
+                           " steps. The dashed line is a typical one."}));
   const plot area{to.out, 50, 550, 8, 230};
   const log_axis y{std::max(1.0, real(shortest)), real(longest), area.bottom, area.top};
   area.begin("Step latency over time");
   area.mark_y(y, "ns");
   for (int quarter = 0; quarter <= (last > first ? 4 : 0); ++quarter) {
     area.mark_x(area.left + (area.right - area.left) * quarter / 4,
-                prose::time(real(last - first) * quarter / 4));
+                time_text(real(last - first) * quarter / 4));
   }
   const auto draw = [&](const event* step) {
     area.dot(area.left + (area.right - area.left) * fraction(step), y(real(step->duration)),
              steps.size() > 200 ? 1.5 : 2.5, plain_hue,
-             prose::join({duration_text(step->duration), " at ", duration_text(step->start - first)}));
+             concat({duration_text(step->duration), " at ", duration_text(step->start - first)}));
   };
   for (const auto& [fastest, slowest] : extremes) {
     if (fastest != nullptr) draw(fastest);
     if (slowest != fastest) draw(slowest);
   }
-  const double typical = y(typical_ns(to.run.steps));
+  const double typical = y(to.run.steps.quantile_ns(0.5).value_or(to.run.steps.mean_ns()));
   area.line(area.left, typical, area.right, typical, true);
   to.out << "</svg>\n";
   to.end_section();
@@ -247,11 +249,11 @@ inline void draw_roofline_points(const page& to, const plot& area, const log_axi
     const double across = x(point.flops_per_byte);
     const double down = y(point.gigaflops_per_second);
     area.dot(across, down, 4, to.hue(point.brick),
-             prose::join({point.brick, ": ", readable_text(point.gigaflops_per_second), " GFLOP/s, ",
-                          readable_text(point.gigabytes_per_second), " GB/s",
-                          point.roof_rate ? prose::join({", bound by ", to_string(point.bound_by), " at ",
-                                                         percent_text(*point.roof_rate), " of the roof"})
-                                          : ""}));
+             concat({point.brick, ": ", readable_text(point.gigaflops_per_second), " GFLOP/s, ",
+                     readable_text(point.gigabytes_per_second), " GB/s",
+                     point.roof_rate ? concat({", bound by ", to_string(point.bound_by), " at ",
+                                               percent_text(*point.roof_rate), " of the roof"})
+                                     : ""}));
     if (point.time_ns < least_named_ns || taken.size() == most_names) continue;
     double baseline = down + 3;
     const auto collides = [&](const std::pair<double, double>& other) {
@@ -260,12 +262,8 @@ inline void draw_roofline_points(const page& to, const plot& area, const log_axi
     while (std::any_of(taken.begin(), taken.end(), collides)) baseline += 3;
     if (baseline > area.bottom) continue;
     taken.emplace_back(across, baseline);
-    std::string_view rest = point.brick;
-    for (std::size_t kept = 0; kept < longest_name && !rest.empty(); ++kept) take_character(rest);
     if (baseline > down + 6) area.line(across + 3, down + 3, across + 14, baseline - 3, true);
-    area.label(across + (baseline > down + 6 ? 16 : 8), baseline,
-               prose::join({std::string_view{point.brick}.substr(0, point.brick.size() - rest.size()),
-                            rest.empty() ? "" : "..."}),
+    area.label(across + (baseline > down + 6 ? 16 : 8), baseline, start_of(point.brick, longest_name),
                "name");
   }
 }
@@ -287,10 +285,9 @@ inline void write_roofline(const page& to, const std::vector<roofline_point>& po
   }
   to.begin_section(
       "roofline", "Roofline",
-      prose::join({"GFLOP/s against flops a byte. ",
-                   has_roof
-                       ? prose::join({"The roof is ", readable_text(peaks.gigabytes_per_second), " GB/s and ",
-                                      readable_text(peaks.gigaflops_per_second), " GFLOP/s."})
+      concat({"GFLOP/s against flops a byte. ",
+              has_roof ? concat({"The roof is ", readable_text(peaks.gigabytes_per_second), " GB/s and ",
+                                 readable_text(peaks.gigaflops_per_second), " GFLOP/s."})
                        : "Give the machine's peaks to see the roof."}));
   const plot area{to.out, 50, 550, 8, 230};
   // The room on the right is for names.

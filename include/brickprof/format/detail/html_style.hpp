@@ -33,13 +33,11 @@ button { padding: 0; border: 0; background: none; color: inherit; font: inherit;
 .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(440px, 100%), 1fr)); gap: 0 14px;
         align-items: start; }
 
-#verdict h2 { margin: 0; font-size: 22px; }
-#verdict h2 span { color: var(--accent); }
+#verdict h2 { margin: 0; color: var(--accent); font-size: 22px; }
 .facts { display: flex; flex-wrap: wrap; gap: 8px 36px; margin: 12px 0 0; }
 .facts dt { color: var(--dim); font-size: 12px; }
 .facts dd { margin: 0; font-size: 18px; font-weight: 600; }
 #cautions { border-color: var(--warning); }
-#cautions ul { margin: 0; padding-left: 18px; }
 
 .findings { margin: 0; padding: 0; list-style: none; }
 .findings li { display: grid; grid-template-columns: 76px 1fr auto; gap: 14px; align-items: baseline;
@@ -58,7 +56,8 @@ th[aria-sort] { color: var(--accent); }
 th[aria-sort=descending] button::after { content: " \2193"; }
 th[aria-sort=ascending] button::after { content: " \2191"; }
 .text { max-width: min(340px, 40vw); overflow: hidden; text-align: left; text-overflow: ellipsis; }
-td:first-child { position: sticky; left: 0; background: inherit; font-weight: 600; }
+td:first-child { position: sticky; left: 0; padding-left: calc(8px + var(--depth, 0) * 14px); background: inherit;
+                 font-weight: 600; }
 tbody tr { background: var(--card); }
 tbody tr:hover { background-color: var(--hover); }
 td.bar { min-width: 110px;

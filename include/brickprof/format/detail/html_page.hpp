@@ -5,8 +5,10 @@
 #include <array>
 #include <cstddef>
 #include <map>
+#include <string>
 #include <string_view>
 
+#include <brickprof/detail/concat.hpp>
 #include <brickprof/detail/reals.hpp>
 #include <brickprof/format/escape.hpp>
 #include <brickprof/format/writer.hpp>
@@ -16,6 +18,13 @@ namespace brickprof::inline v1::detail::html {
 
 /// The hue of what is no brick.
 inline constexpr int plain_hue = 218;
+
+/// A name's first characters, and "..." if it has more.
+inline std::string start_of(std::string_view name, std::size_t characters) {
+  std::string_view rest = name;
+  for (; characters > 0 && !rest.empty(); --characters) take_character(rest);
+  return concat({name.substr(0, name.size() - rest.size()), rest.empty() ? "" : "..."});
+}
 
 class page {
  public:

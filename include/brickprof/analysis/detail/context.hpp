@@ -12,17 +12,13 @@
 #include <utility>
 #include <vector>
 
-#include <brickprof/analysis/detail/prose.hpp>
 #include <brickprof/analysis/options.hpp>
 #include <brickprof/analysis/result.hpp>
+#include <brickprof/detail/concat.hpp>
+#include <brickprof/detail/reals.hpp>
 #include <brickprof/profile/summary.hpp>
 
 namespace brickprof::inline v1::detail {
-
-constexpr double real(std::uint64_t whole) noexcept { return static_cast<double>(whole); }
-
-/// 0 where there is nothing to divide by.
-constexpr double part_of(double part, double whole) noexcept { return whole > 0 ? part / whole : 0; }
 
 inline bool in_categories(const std::vector<std::string>& categories, const brick_stats& brick) {
   const auto same_letter = [](char a, char b) {
@@ -35,9 +31,6 @@ inline bool in_categories(const std::vector<std::string>& categories, const bric
     return std::equal(name.begin(), name.end(), brick.category.begin(), brick.category.end(), same_letter);
   });
 }
-
-/// The median step, or the mean without a histogram.
-inline double typical_ns(const timing& calls) { return calls.quantile_ns(0.5).value_or(calls.mean_ns()); }
 
 namespace checks {
 
@@ -56,29 +49,30 @@ constexpr finding_severity highest_severity(finding_kind kind) noexcept {
   }
 }
 
-class inquiry {
+class check_context {
  public:
   const profile& run;
   const analysis_options& options;
   const brick_table& basis;
-  analysis answer;
+  analysis result;
 
-  inquiry(const profile& of, const analysis_options& with) : run(of), options(with), basis(share_basis(of)) {
-    answer.device = summarize_device(run);
-    answer.basis_ns = basis.self_ns();
+  check_context(const profile& of, const analysis_options& with)
+      : run(of), options(with), basis(share_basis(of)) {
+    result.device = summarize_device(run);
+    result.basis_ns = basis.self_ns();
     // The stepping thread may wait for workers outside any brick.
-    if (works_elsewhere()) answer.basis_ns = std::max(answer.basis_ns, basis.steps.total_ns);
-    host_limit_ns_ = answer.basis_ns;
+    if (works_elsewhere()) result.basis_ns = std::max(result.basis_ns, basis.steps.total_ns);
+    host_limit_ns_ = result.basis_ns;
     std::uint64_t device_ns = 0;
     for (const brick_stats& brick : run.bricks) device_ns = saturating_add(device_ns, brick.device.total_ns);
-    if (answer.device || device_ns > 0) {
+    if (result.device || device_ns > 0) {
       // Host threads run beside each other and the device, so their sum may exceed the run.
-      if (run.elapsed_ns() > 0) answer.basis_ns = std::min(answer.basis_ns, run.elapsed_ns());
-      answer.basis_ns = std::max(answer.basis_ns, answer.device ? answer.device->span_ns : device_ns);
+      if (run.elapsed_ns() > 0) result.basis_ns = std::min(result.basis_ns, run.elapsed_ns());
+      result.basis_ns = std::max(result.basis_ns, result.device ? result.device->span_ns : device_ns);
     }
     // No change on the host shortens the kernels.
-    if (answer.device)
-      host_limit_ns_ = answer.basis_ns - answer.device->compute_ns - exposed_ns(*answer.device);
+    if (result.device)
+      host_limit_ns_ = result.basis_ns - result.device->compute_ns - exposed_ns(*result.device);
     for (const thread_stats& thread : run.threads) {
       for (const brick_stats& brick : thread.bricks) on_threads_[brick.name].push_back(&brick);
     }
@@ -96,7 +90,7 @@ class inquiry {
                        [&](const thread_stats& thread) { return thread.self_ns() / 2 > own_ns; });
   }
 
-  [[nodiscard]] double share(double ns) const noexcept { return part_of(ns, real(answer.basis_ns)); }
+  [[nodiscard]] double share(double ns) const noexcept { return ratio_or_zero(ns, real(result.basis_ns)); }
 
   /// The brick's row on each thread that ran it.
   [[nodiscard]] const std::vector<const brick_stats*>& on_threads(std::string_view brick) {
@@ -110,7 +104,7 @@ class inquiry {
       // Workers run at once, so the stepping thread waits for no more than the busiest.
       std::uint64_t busiest = 0;
       for (const brick_stats* row : on_threads(brick.name)) busiest = std::max(busiest, row->self_ns);
-      if (busiest > 0) ns *= part_of(real(busiest), real(brick.self_ns));
+      if (busiest > 0) ns *= ratio_or_zero(real(busiest), real(brick.self_ns));
     }
     return host_saving(ns);
   }
@@ -122,7 +116,7 @@ class inquiry {
   }
 
   [[nodiscard]] bool has_reported(finding_kind kind, std::string_view brick, double least_ns) const {
-    return std::any_of(answer.findings.begin(), answer.findings.end(), [&](const finding& found) {
+    return std::any_of(result.findings.begin(), result.findings.end(), [&](const finding& found) {
       return found.kind == kind && found.brick == brick && found.saving_ns >= least_ns;
     });
   }
@@ -133,13 +127,13 @@ class inquiry {
     // Allocation also costs locks, fragmentation and tail latency, which a brick's time does not show.
     const bool beyond_time = !saving_ns || kind == finding_kind::steady_allocation;
     if (!beyond_time && !matters(*saving_ns)) return;
-    finding& found = answer.findings.emplace_back();
+    finding& found = result.findings.emplace_back();
     found.kind = kind;
     found.brick = brick;
     found.evidence = std::move(evidence);
     found.suggestion = suggestion;
     if (saving_ns) {
-      found.saving_ns = std::min(*saving_ns, real(answer.basis_ns));
+      found.saving_ns = std::min(*saving_ns, real(result.basis_ns));
       found.saving_share = share(*found.saving_ns);
     }
     const double size = found.saving_share.value_or(0);

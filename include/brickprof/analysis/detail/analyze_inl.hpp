@@ -1,0 +1,57 @@
+#pragma once
+/// \file
+/// The bodies of analyze.hpp.
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include <brickprof/analysis/analyze.hpp>
+#include <brickprof/analysis/detail/context.hpp>
+#include <brickprof/analysis/detail/probe_checks.hpp>
+#include <brickprof/analysis/detail/roofline.hpp>
+#include <brickprof/analysis/detail/time_checks.hpp>
+#include <brickprof/analysis/detail/verdict.hpp>
+
+namespace brickprof::inline v1 {
+
+namespace detail::checks {
+
+/// Largest saving first; one finding for each kind and brick, and only the first few of each kind.
+inline std::vector<finding> ranked(std::vector<finding> found, std::size_t most_per_kind) {
+  sort_rows(found, [](const finding& a, const finding& b) {
+    return a.saving_ns != b.saving_ns ? a.saving_ns > b.saving_ns : a.severity > b.severity;
+  });
+  std::vector<finding> kept;
+  for (finding& next : found) {
+    std::size_t of_kind = 0;
+    bool repeats = false;
+    for (const finding& earlier : kept) {
+      if (earlier.kind != next.kind) continue;
+      ++of_kind;
+      repeats = repeats || earlier.brick == next.brick;
+    }
+    if (!repeats && of_kind < most_per_kind) kept.push_back(std::move(next));
+  }
+  return kept;
+}
+
+}  // namespace detail::checks
+
+BRICKPROF_DETAIL_API analysis analyze(const profile& run, const analysis_options& options) {
+  namespace checks = detail::checks;
+  checks::check_context context{run, options};
+  if (run.clock_stopped) {
+    context.result.verdict.evidence = "The clock never advanced, so the times mean nothing.";
+    return std::move(context.result);
+  }
+  context.result.verdict = checks::judge(context);
+  checks::check_compilation(context);
+  checks::check_times(context);
+  checks::check_probes(context);
+  for (const brick_stats& brick : run.bricks) checks::place_on_roofline(context, brick);
+  context.result.findings = checks::ranked(std::move(context.result.findings), options.most_per_kind);
+  return std::move(context.result);
+}
+
+}  // namespace brickprof::inline v1

@@ -1,0 +1,135 @@
+#pragma once
+/// \file
+/// The bodies of of_profile.hpp: the order of the sections, and what stands before and after them.
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <brickprof/profile/summary.hpp>
+#include <brickprof/report/detail/builder.hpp>
+#include <brickprof/report/detail/device_sections.hpp>
+#include <brickprof/report/detail/probe_sections.hpp>
+#include <brickprof/report/detail/time_sections.hpp>
+#include <brickprof/report/of_profile.hpp>
+
+namespace brickprof::inline v1::detail::report {
+
+/// An enumerator's name as words.
+inline std::string words_of(std::string_view name) {
+  std::string words{name};
+  for (char& letter : words) letter = letter == '_' ? ' ' : letter;
+  return words;
+}
+
+inline void add_head(const builder& to) {
+  const profile& run = to.run;
+  std::string& summary = to.out.summary = counted(run.bricks.size(), "brick").view();
+  if (run.threads.size() > 1) summary += concat({" on ", counted(run.threads.size(), "thread")});
+  if (run.processes.size() > 1) summary += concat({" in ", integer_text(run.processes.size()), " processes"});
+  if (!run.clock_stopped) {
+    summary += concat({", ", duration_text(run.self_ns()), " inside them"});
+    if (run.elapsed_ns() > 0) summary += concat({", ", duration_text(run.elapsed_ns()), " elapsed"});
+  }
+  if (!run.clock.empty()) summary += concat({", clock ", run.clock});
+  to.out.name = run.name;
+  if (run.clock_stopped) {
+    to.out.notes.add("Warning",
+                     "the clock never advanced, so there are counts and no times. Is its timer running?");
+  }
+  if (run.bricks.empty() && run.steps.count == 0 && run.metrics.empty())
+    to.out.notes.add({}, "No brick was recorded.");
+}
+
+inline void add_highlights(const builder& to, const analysis& judged,
+                           const std::optional<worker_stats>& others) {
+  const profile& run = to.run;
+  note_list& list = to.out.highlights;
+  if (run.clock_stopped) return;
+  if (run.elapsed_ns() > 0) list.add("Elapsed", duration_text(run.elapsed_ns()));
+  list.add("In bricks", duration_text(share_basis(run).self_ns()));
+  if (run.steps.count > 0) list.add("Steps", count_text(run.steps.count));
+  if (const auto median = run.steps.quantile_ns(0.5)) list.add("Step p50", time_text(*median));
+  if (const auto tail = run.steps.quantile_ns(0.99)) list.add("Step p99", time_text(*tail));
+  if (const auto rate = items_per_second(run)) list.add("Items a second", readable_text(*rate));
+  if (judged.device) {
+    list.add("Device busy", share_text(judged.device->busy_ns, judged.device->span_ns));
+    if (const auto hidden = judged.device->overlap_share())
+      list.add("Communication hidden", percent_text(*hidden));
+  }
+  if (others && others->threads > 1) list.add("Worker imbalance", fixed_text(others->imbalance, 2));
+  if (run.memory) list.add("Peak memory", bytes_text(run.memory->peak_bytes));
+  if (const auto cost = total_overhead_ns(run)) list.add("Profiler overhead", time_text(*cost));
+}
+
+inline void add_findings(const builder& to, const analysis& judged) {
+  document& out = to.out;
+  out.was_judged = !to.run.bricks.empty() && !to.run.clock_stopped;
+  if (judged.verdict.bound_by != run_limit::unknown)
+    out.verdict = concat({"Bound by ", words_of(to_string(judged.verdict.bound_by))});
+  out.evidence = judged.verdict.evidence;
+  const std::size_t shown = kept(judged.findings.size(), to.most.findings);
+  out.findings_left_out = judged.findings.size() - shown;
+  for (std::size_t at = 0; at < shown; ++at) {
+    const finding& found = judged.findings[at];
+    finding_entry& entry = out.findings.emplace_back();
+    entry.brick = found.brick;
+    entry.kind = words_of(to_string(found.kind));
+    entry.severity = to_string(found.severity);
+    if (found.saving_ns) entry.saving = time_text(*found.saving_ns).view();
+    if (found.saving_share) entry.saving_share = percent_text(*found.saving_share).view();
+    entry.evidence = found.evidence;
+    entry.suggestion = found.suggestion;
+  }
+}
+
+inline void add_closing_notes(const builder& to) {
+  const profile& run = to.run;
+  if (run.overhead && run.self_ns() > 0) {
+    const double total_ns = total_overhead_ns(run).value_or(0);
+    to.out.footnotes.add(
+        "Overhead",
+        concat({"about ", time_text(run.overhead->per_scope_ns), " a scope, ", time_text(total_ns),
+                " in all, ", percent_text(total_ns / real(run.self_ns())), " of the time inside bricks"}));
+  }
+  note_list& cautions = to.out.cautions;
+  for (const auto& [what, why] : run.unavailable) cautions.add("Unavailable", concat({what, ": ", why}));
+  for (const loss_stats& lost : run.losses) {
+    cautions.add("Lost", concat({grouped_text(lost.count), " ", lost.what, lost.remedy.empty() ? "" : " - ",
+                                 lost.remedy}));
+  }
+  for (const std::string& warning : run.warnings) cautions.add("Warning", warning);
+}
+
+BRICKPROF_DETAIL_API document of_profile(const profile& run, const analysis& judged, const limits& most) {
+  document out;
+  const builder to{run, most, out};
+  groups_by_key tags;
+  for (const std::string& key : tag_keys(run)) tags.push_back(by_tag(run, key));
+  const std::optional<worker_stats> others = workers(run);
+
+  add_head(to);
+  if (most.is_wide) add_highlights(to, judged, others);
+  add_findings(to, judged);
+  add_steps(to, tags);
+  add_main_bricks(to);
+  add_categories(to);
+  add_call_times(to);
+  add_rates(to);
+  add_device_bricks(to);
+  if (judged.device) add_device_summary(to, *judged.device);
+  add_tags(to, tags);
+  if (others) add_workers(to, *others);
+  add_threads(to);
+  add_call_tree(to);
+  add_metrics(to);
+  add_columns(to);
+  add_shapes(to);
+  add_stacks(to);
+  if (run.memory) add_memory(to, *run.memory);
+  add_closing_notes(to);
+  return out;
+}
+
+}  // namespace brickprof::inline v1::detail::report

@@ -1,0 +1,230 @@
+#pragma once
+/// \file
+/// The sections on where the host's time went.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <brickprof/profile/summary.hpp>
+#include <brickprof/report/detail/builder.hpp>
+
+namespace brickprof::inline v1::detail::report {
+
+/// For each tag key, a group for each of its values.
+using groups_by_key = std::vector<std::vector<tag_group>>;
+
+inline const std::string& key_of(const tag_group& group) { return group.tags.begin()->first; }
+inline const std::string& value_of(const tag_group& group) { return group.tags.begin()->second; }
+
+/// A few named values, such as phases, get tables of their own. Numbers, such as layers, are many alike even
+/// when they are few.
+inline bool gets_own_tables(const std::vector<tag_group>& groups) {
+  bool has_name = false;
+  for (const tag_group& group : groups)
+    has_name = has_name || value_of(group).find_first_not_of("-0123456789") != std::string::npos;
+  return has_name && groups.size() <= 4;
+}
+
+inline void add_steps(const builder& to, const groups_by_key& tags) {
+  table rows{""};
+  const auto add = [&](std::string_view name, const timing& steps, std::optional<double> rate) {
+    if (steps.count == 0) return;
+    rows.add_row(name).number("Steps", real(steps.count), unit::count);
+    rows.number("Items", if_any(steps.elements), unit::count).number("Items/s", rate);
+    to.latency(rows, steps);
+  };
+  add("all", to.run.steps, items_per_second(to.run));
+  std::size_t keys = 0;
+  for (const std::vector<tag_group>& groups : tags) keys += gets_own_tables(groups) ? 1U : 0U;
+  for (const std::vector<tag_group>& groups : tags) {
+    if (!gets_own_tables(groups)) continue;
+    for (const tag_group& group : groups) {
+      add(keys == 1 ? value_of(group) : concat({key_of(group), " = ", value_of(group)}), group.steps,
+          group.steps.elements_per_second());
+    }
+  }
+  to.out.add("step-times", "Steps", std::move(rows));
+}
+
+/// Leaves out the bricks that ran only on a device, which have their own section.
+inline void add_bricks(const builder& to, std::string_view id, std::string_view title,
+                       const brick_table& all) {
+  share_scale scale;
+  for (const brick_stats& brick : all.bricks) scale.add(brick.count > 0 ? brick.self_ns : 0);
+  std::uint64_t rest_ns = scale.whole;
+  table rows{"Brick"};
+  for (const brick_stats& brick : all.bricks) {
+    if (brick.count == 0 || !to.admits(rows)) continue;
+    rows.add_row(brick.name).text("Category", brick.category, 15);
+    rows.number("Calls", real(brick.count), unit::count);
+    to.time(rows, "Total", real(brick.total_ns));
+    to.time(rows, "Self", real(brick.self_ns)).share(brick.self_ns, scale);
+    rest_ns = saturating_sub(rest_ns, brick.self_ns);
+  }
+  if (rows.left_out > 0) {
+    rows.sums_rest = true;
+    rows.add_row(concat({"... and ", count_text(rows.left_out), " more"})).text("Category", "", 15);
+    rows.number("Calls", {}).number("Total", {});
+    to.time(rows, "Self", real(rest_ns)).share(rest_ns, scale);
+  }
+  to.out.add(id, title, std::move(rows));
+}
+
+inline void add_main_bricks(const builder& to) {
+  std::string title = "Bricks by self time";
+  const thread_stats* stepping = stepping_thread(to.run);
+  if (stepping != nullptr && stepping->self_ns() != to.run.self_ns()) {
+    title = concat({title, ": ", duration_text(stepping->self_ns()), " on ",
+                    to.display_name(*stepping, to.has_several_processes()), ", which takes the steps"});
+  }
+  add_bricks(to, "bricks", title, share_basis(to.run));
+}
+
+inline void add_categories(const builder& to) {
+  const std::vector<category_stats> categories = by_category(share_basis(to.run));
+  share_scale scale;
+  for (const category_stats& category : categories) scale.add(category.count > 0 ? category.self_ns : 0);
+  table rows{"Category"};
+  for (const category_stats& category : categories) {
+    if (category.count == 0 || !to.admits(rows)) continue;
+    rows.add_row(category.name.empty() ? std::string_view{"(none)"} : category.name);
+    rows.number("Calls", real(category.count), unit::count);
+    to.time(rows, "Self", real(category.self_ns)).share(category.self_ns, scale);
+  }
+  if (rows.rows.size() + rows.left_out > 1) to.out.add("categories", "Categories", std::move(rows));
+}
+
+inline void add_call_times(const builder& to) {
+  table rows{"Brick"};
+  for (const brick_stats& brick : to.run.bricks) {
+    if (brick.count > 0 && to.admits(rows)) to.latency(rows.add_row(brick.name), brick);
+  }
+  to.out.add("call-times", "Time of one call", std::move(rows));
+}
+
+inline void add_rates(const builder& to) {
+  table rows{"Brick"};
+  bool has_ratio = false;
+  for (const brick_stats& brick : to.run.bricks) {
+    const bool labelled = brick.bound_by != bottleneck::unknown;
+    const bool has_work = brick.elements > 0 || brick.bytes_in > 0 || brick.bytes_out > 0 || brick.flops > 0;
+    if ((!labelled && !has_work) || !to.admits(rows)) continue;
+    rows.add_row(brick.name).number("Elements/s", brick.elements_per_second());
+    rows.number("GB/s", brick.gigabytes_per_second()).number("GFLOP/s", brick.gigaflops_per_second());
+    rows.number("In/out", brick.compression_ratio(), unit::factor);
+    rows.text("Bound by", labelled ? to_string(brick.bound_by) : "");
+    has_ratio = has_ratio || brick.compression_ratio();
+  }
+  to.out.add("rates", has_ratio ? "Rates (in/out is the compression ratio)" : "Rates", std::move(rows));
+}
+
+/// A row for each of the heaviest of several tables, in their order: threads, or the values of a tag.
+inline void add_totals(const builder& to, table& rows, const std::vector<std::string>& names,
+                       const std::vector<const brick_table*>& tables) {
+  share_scale scale;
+  std::vector<std::uint64_t> weights(tables.size());
+  for (std::size_t at = 0; at < tables.size(); ++at) scale.add(weights[at] = tables[at]->self_ns());
+  const std::vector<std::size_t> ranks = ranks_of(weights);
+  const std::size_t shown = kept(tables.size(), to.most.rows);
+  rows.left_out = tables.size() - shown;
+  for (std::size_t at = 0; at < tables.size(); ++at) {
+    if (ranks[at] >= shown) continue;
+    const brick_table& each = *tables[at];
+    std::uint64_t calls = 0;
+    for (const brick_stats& brick : each.bricks) calls = saturating_add(calls, brick.count);
+    rows.add_row(names[at]).number("Calls", real(calls), unit::count);
+    rows.number("Steps", if_any(each.steps.count), unit::count);
+    if (to.most.is_wide)
+      to.time(rows, "Mean step", each.steps.count == 0 ? std::nullopt : std::optional{each.steps.mean_ns()});
+    rows.number("Items/s", each.steps.elements_per_second());
+    to.time(rows, "Self", real(weights[at])).share(weights[at], scale);
+    rows.text("Heaviest brick", each.bricks.empty() ? std::string_view{} : each.bricks[0].name, 18);
+  }
+}
+
+inline void add_tags(const builder& to, const groups_by_key& tags) {
+  for (const std::vector<tag_group>& groups : tags) {
+    if (!gets_own_tables(groups)) continue;
+    for (const tag_group& group : groups) {
+      std::string title = concat({key_of(group), " = ", value_of(group)});
+      if (!to.run.clock_stopped) title = concat({title, ": ", duration_text(group.self_ns()), " in bricks"});
+      add_bricks(to, "tag-bricks", title, group);
+    }
+  }
+  for (const std::vector<tag_group>& groups : tags) {
+    if (gets_own_tables(groups) && !to.most.is_wide) continue;
+    std::vector<std::string> names;
+    std::vector<const brick_table*> tables;
+    for (const tag_group& group : groups) {
+      names.push_back(value_of(group));
+      tables.push_back(&group);
+    }
+    table rows{key_of(groups[0])};
+    add_totals(to, rows, names, tables);
+    to.out.add("tags", concat({"By ", key_of(groups[0])}), std::move(rows));
+  }
+}
+
+inline void add_workers(const builder& to, const worker_stats& others) {
+  std::string title = concat(
+      {"Workers: ", counted(others.threads, "thread"), ", ", duration_text(others.self_ns()), " in bricks"});
+  if (others.threads > 1)
+    title = concat({title, ", imbalance ", fixed_text(others.imbalance, 2), " (busiest over mean)"});
+  add_bricks(to, "workers", title, others);
+}
+
+inline void add_threads(const builder& to) {
+  const bool with_process = to.has_several_processes();
+  std::vector<std::string> names;
+  std::vector<const brick_table*> tables;
+  for (const thread_stats& thread : to.run.threads) {
+    if (thread.bricks.empty() && thread.steps.count == 0) continue;
+    names.push_back(to.display_name(thread, with_process));
+    tables.push_back(&thread);
+  }
+  if (tables.size() < 2) return;
+  table rows{"Thread"};
+  add_totals(to, rows, names, tables);
+  to.out.add("threads", "Threads", std::move(rows));
+}
+
+inline void add_call_tree(const builder& to) {
+  const std::vector<call_node>& nodes = to.run.call_tree;
+  // A node weighs as much as its branch, so its parent is shown whenever it is.
+  std::vector<std::uint64_t> weights(nodes.size());
+  share_scale scale;
+  for (std::size_t at = nodes.size(); at-- > 0;) {
+    weights[at] = saturating_add(weights[at], nodes[at].self_ns);
+    if (nodes[at].parent < at) {
+      weights[nodes[at].parent] = saturating_add(weights[nodes[at].parent], weights[at]);
+    } else {
+      scale.add(weights[at]);
+    }
+  }
+  const std::vector<std::size_t> ranks = ranks_of(weights);
+  const std::size_t shown = kept(nodes.size(), to.most.call_tree_rows);
+  table rows{"Brick"};
+  rows.is_tree = true;
+  rows.left_out = nodes.size() - shown;
+  for (std::size_t at = 0; at < nodes.size(); ++at) {
+    if (ranks[at] >= shown) continue;
+    const call_node& node = nodes[at];
+    // Deeper levels are numbered, or their names would have no room.
+    constexpr std::uint32_t deepest = 8;
+    rows.add_row(
+        node.depth > deepest ? concat({"[", integer_text(node.depth + 1), "] ", node.name}) : node.name,
+        std::min(node.depth, deepest));
+    node.count == 0 ? rows.spelt("Calls", "open") : rows.number("Calls", real(node.count), unit::count);
+    to.time(rows, "Self", real(node.self_ns));
+    to.time(rows, "Total", real(std::max(node.total_ns, weights[at]))).share(weights[at], scale);
+  }
+  to.out.add("call-tree", concat({"Call tree: depth ", integer_text(call_depth(to.run))}), std::move(rows));
+}
+
+}  // namespace brickprof::inline v1::detail::report
