@@ -6,6 +6,7 @@
 
 #include <brickprof/policies/device/deferred.hpp>
 #include <brickprof/session.hpp>
+#include <brickprof/session/detail/system_sampler.hpp>
 
 #include "../support/ratios.hpp"
 
@@ -59,7 +60,8 @@ int main(int argc, char** argv) {
   bench::add({"step, with a device policy"}, [] { BRICKPROF_STEP(alone); });
   bench::add({"step in a session"}, [] { BRICKPROF_STEP(watched); });
   bench::add({"device scope, less the device's API"}, [] { BRICKPROF_DEVICE_SCOPE(alone, "RmsNorm", 0); });
+  bp::detail::profiler_subject<Profiler> subject{alone};
   bench::add({"system sample"},
-             [sampler = bp::detail::system_sampler{}]() mutable { sampler.sample(alone); });
+             [&subject, sampler = bp::detail::system_sampler{}]() mutable { sampler.sample(subject); });
   return bench::run(argc, argv);
 }

@@ -19,6 +19,7 @@
 
 #include <brickprof/counted_resource.hpp>
 #include <brickprof/detail/heap_listener.hpp>
+#include <brickprof/detail/linkage.hpp>
 #include <brickprof/platform.hpp>
 #include <brickprof/report.hpp>
 
@@ -106,6 +107,12 @@ decltype(auto) call_measured(Function&& function, [[maybe_unused]] measure_conte
 template <measurable Function>
 using measured_result = decltype(call_measured(std::declval<Function>(), std::declval<measure_context&>()));
 
+/// `whole_name` is the brick that spans the call.
+BRICKPROF_DETAIL_API call_figures figures_of(profile recorded, std::string_view whole_name);
+
+/// Makes what a profiler recorded since `before` the call's profile.
+BRICKPROF_DETAIL_API void adopt_profile(call_figures& found, profile after, const profile& before);
+
 /// Measures from its making until `finish`.
 class measuring {
   using own_profiler = measure_context::profiler_type;
@@ -149,48 +156,12 @@ class measuring {
     context_->phase_.close();
     context_->whole_.close();
     const uncounted_allocations own;
-    call_figures found;
-    found.profile = snapshot(context_->profiler_);
-    const profile& all = found.profile;
-    if (const brick_stats* const whole = all.find(whole_name)) found.wall_ns = whole->total_ns;
-    found.memory = all.memory;
-    found.unavailable = all.unavailable;
-    for (const brick_stats& brick : all.bricks) {
-      if (brick.name != whole_name) found.phases.push_back(brick);
-    }
-    if (!all.threads.empty()) add_counters(found, all.threads.front());
-    return found;
-  }
-
-  static void add_counters(call_figures& found, const thread_stats& caller) {
-    brick_stats sum;
-    for (const brick_stats& brick : caller.bricks) add_brick(sum, brick, found.profile.columns);
-    if (const auto cpu_ns = sum.value_of(columns::cpu_time.name)) found.cpu_ns = amount{*cpu_ns}.value;
-    for (const column_info& each : found.profile.columns) {
-      if (const auto value = sum.value_of(each)) found.counters[each.name] = *value;
-    }
-    for (const column& other : {columns::cpu_time, columns::wall_time, columns::cpu_share,
-                                columns::allocations, columns::allocated_bytes, columns::frees,
-                                columns::freed_bytes, columns::steady_allocations, columns::peak_bytes})
-      found.counters.erase(std::string{other.name});
+    return figures_of(snapshot(context_->profiler_), whole_name);
   }
 
   std::unique_ptr<measure_context> context_;
   heap_listener listener_{};
 };
-
-/// Makes what a profiler recorded since `before` the call's profile.
-inline void adopt_profile(call_figures& found, profile after, const profile& before) {
-  const std::size_t older =
-      after.epoch == before.epoch && before.memory ? before.memory->snapshots.size() : 0;
-  found.profile = std::move(after) - before;
-  if (!found.profile.memory) return;
-  auto& snapshots = found.profile.memory->snapshots;
-  snapshots.erase(snapshots.begin(),
-                  snapshots.begin() + static_cast<std::ptrdiff_t>(std::min(older, snapshots.size())));
-  found.memory = found.profile.memory;
-  found.unavailable.erase(std::string{columns::allocations.name});
-}
 
 }  // namespace detail
 
@@ -215,6 +186,10 @@ measurement<detail::measured_result<Function>> measure(Profiler& profiler, Funct
 }
 
 }  // namespace brickprof::inline v1
+
+#if !BRICKPROF_COMPILED
+#include <brickprof/detail/measure_inl.hpp>
+#endif
 #endif
 
 #endif

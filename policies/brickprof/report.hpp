@@ -5,8 +5,6 @@
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
 
-#include <optional>
-
 #include <brickprof/analysis/analyze.hpp>
 #include <brickprof/brickprof.hpp>
 #include <brickprof/collect/memory.hpp>
@@ -31,7 +29,7 @@ concept ignores_scope_events = Sink::ignores_scope_events;
 
 /// No more of the timeline than some sink needs.
 template <policy... Policies>
-consteval snapshot_options needs_of(policies<Policies...> /*all*/) {
+consteval snapshot_options snapshot_for_sinks(policies<Policies...> /*all*/) {
   return {(wants_events<Policies> || ...),
           ((wants_events<Policies> && !ignores_scope_events<Policies>) || ...)};
 }
@@ -40,14 +38,17 @@ consteval snapshot_options needs_of(policies<Policies...> /*all*/) {
 struct full_flusher {
   template <profiler_like Profiler>
   static status flush(Profiler& profiler) {
-    std::optional<profile> shared;
-    return run_sinks(profiler, [&]<class Sink>(Sink& sink, [[maybe_unused]] const auto& live) {
-      if constexpr (live_sink<Sink>) {
-        return sink.write(live);
-      } else {
-        if (!shared) shared = snapshot(profiler, needs_of(typename Profiler::setup_type::all{}));
-        return sink.write(std::as_const(*shared));
-      }
+    const auto take = [&] {
+      return snapshot(profiler, snapshot_for_sinks(typename Profiler::setup_type::all{}));
+    };
+    return with_shared_snapshot(take, [&](snapshot_getter shared) {
+      return run_sinks(profiler, [&]<class Sink>(Sink& sink, [[maybe_unused]] const auto& live) {
+        if constexpr (live_sink<Sink>) {
+          return sink.write(live);
+        } else {
+          return sink.write(shared());
+        }
+      });
     });
   }
 };

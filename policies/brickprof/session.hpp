@@ -5,18 +5,17 @@
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
 
+#include <concepts>
 #include <cstdint>
 #include <string>
-#include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include <brickprof/detail/per_process.hpp>
 #include <brickprof/global.hpp>
 #include <brickprof/report.hpp>
-#include <brickprof/session/environment.hpp>
+#include <brickprof/session/detail/control.hpp>
 #include <brickprof/session/options.hpp>
-#include <brickprof/session/run.hpp>
 #include <brickprof/uncounted.hpp>
 
 namespace brickprof::inline v1 {
@@ -27,8 +26,9 @@ namespace brickprof::inline v1 {
 /// The constructor and the destructor have no caller to tell of a failure, and print it on standard error.
 /// One session at a time runs on a profiler, which must outlive it. `More` adds formats, as for `save`.
 template <profiler_like Profiler = global_profiler, file_format... More>
-class session final : private step_watcher {
-  using run = detail::session_run<Profiler, More...>;
+class session final {
+  template <class Part>
+  using unless_off = std::conditional_t<Profiler::compiled_in, Part, detail::no_session>;
 
  public:
   /// Profiles `global` if the environment asks for it.
@@ -38,20 +38,7 @@ class session final : private step_watcher {
 
   /// The last arguments only name formats: `session{prof, {.output = "a.pftrace"}, format::perfetto{}}`.
   session(Profiler& profiler, session_options options, const More&... /*formats*/)
-      : profiler_(profiler), options_(std::move(options)) {
-    if constexpr (Profiler::compiled_in) {
-      const uncounted_allocations own;
-      id_ = ++detail::sessions_made;
-      is_on_ = detail::apply_environment(options_);
-      if (current(false) != nullptr && options_.start) {  // Made now, so that a child knows that it is one.
-        const status started = start();
-        tell(started ? failure() : started);
-      } else if (profiler_.watch_steps(*this)) {  // Unless another session is using it.
-        profiler_.disable();
-        profiler_.unwatch_steps(*this);
-      }
-    }
-  }
+      : options_(std::move(options)), subject_(profiler), control_(subject_, options_) {}
 
   explicit session(Profiler& profiler) : session(profiler, {}, More{}...) {}
 
@@ -59,106 +46,45 @@ class session final : private step_watcher {
   session& operator=(const session&) = delete;
 
   /// Stops it if need be.
-  ~session() {
-    if constexpr (Profiler::compiled_in) {
-      const uncounted_allocations own;
-      run* const last = current(false);
-      if (last != nullptr && last->needs_stop()) tell(last->stop());
-      profiler_.unwatch_steps(*this);
-      run_.destroy();
-    }
-  }
+  ~session() = default;
 
   /// \name Transitions. A wrong one changes nothing and returns `errc::wrong_state`.
   /// @{
 
   /// From idle or stopped. A file that cannot be written does not keep it from starting: see `failure`.
-  status start() {
-    return with_run(unless_off(), [](auto& live) { return live.start(); });
-  }
+  status start() { return control_.start(); }
 
-  status pause() {
-    return with_run(unless_off(), [](auto& live) { return live.change_to(session_state::paused); });
-  }
+  status pause() { return control_.change_to(session_state::paused); }
 
-  status resume() {
-    return with_run(unless_off(), [](auto& live) { return live.change_to(session_state::running); });
-  }
+  status resume() { return control_.change_to(session_state::running); }
 
   /// From running or paused, or once after the session has ended itself. Returns `failure()`. What could
   /// not be written is still in `history()` and in the profiler.
-  status stop() {
-    return with_run(unless_off(), [](auto& live) { return live.stop(); }, false);
-  }
+  status stop() { return control_.stop(); }
 
   /// @}
 
   /// Streams, samples, or ends the session, if that is due. Only `threading::single` needs it, between
   /// steps that are far apart: with other policies the session has a thread for this.
-  void poll() {
-    with_run(false, [](auto& live) { return live.poll().has_value(); });
-  }
+  void poll() { control_.poll(); }
 
-  [[nodiscard]] session_state state() const {
-    return with_run(session_state::off, [](auto& live) { return live.state(); });
-  }
+  [[nodiscard]] session_state state() const { return control_.state(); }
 
   /// The first thing that went wrong since `start`, or success.
-  status failure() const {
-    return with_run(unless_off(), [](auto& live) { return live.failure(); });
-  }
+  status failure() const { return control_.failure(); }
 
   /// Copies of the latest finished profiles, oldest first.
-  [[nodiscard]] std::vector<profile> history() const {
-    return with_run(std::vector<profile>{}, [](auto& live) { return live.history(); });
-  }
+  [[nodiscard]] std::vector<profile> history() const { return control_.history(); }
 
   [[nodiscard]] const std::string& name() const noexcept { return options_.name; }
 
   /// Counts the process's sessions from 1. It is 0 when compiled out.
-  [[nodiscard]] std::uint64_t id() const noexcept { return id_; }
+  [[nodiscard]] std::uint64_t id() const noexcept { return control_.id(); }
 
  private:
-  void on_step() noexcept override {
-    with_run(false, [](auto& live) { return live.on_step(), true; });
-  }
-
-  status unless_off() const noexcept {
-    return is_on_ ? status{errc::unavailable, {"no memory for the session"}} : status{};
-  }
-
-  /// `going_on` is false where a forked child is about to stop, and needs no thread.
-  run* current(bool going_on) const noexcept {
-    if (!is_on_) return nullptr;
-    const auto adopt = [&](run& fresh, const run* parent) {
-      if (parent != nullptr)
-        static_cast<void>(detail::without_throwing([&] { fresh.inherit(*parent, going_on); }));
-    };
-    return run_.get(adopt, profiler_, watcher_, options_);
-  }
-
-  template <class Result, class Use>
-  Result with_run(Result otherwise, [[maybe_unused]] Use use, [[maybe_unused]] bool going_on = true) const {
-    if constexpr (Profiler::compiled_in) {
-      const uncounted_allocations own;
-      if (run* const live = current(going_on)) return use(*live);
-    }
-    return otherwise;
-  }
-
-  void tell(const status& outcome) {
-    if (outcome || std::string_view{outcome.message()} == told_.message()) return;
-    told_ = outcome;
-    detail::warn(outcome.message());
-  }
-
-  Profiler& profiler_;
-  step_watcher& watcher_ = *this;
   session_options options_;
-  mutable detail::per_process<run> run_;
-  status told_;
-  std::uint64_t id_ = 0;
-  bool is_on_ = false;
+  unless_off<detail::profiler_subject<Profiler, More...>> subject_;
+  unless_off<detail::session_control> control_;
 };
 
 }  // namespace brickprof::inline v1

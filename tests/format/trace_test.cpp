@@ -8,84 +8,86 @@
 namespace trace_test {
 
 using namespace samples;
-using bp::detail::flat_lane;
-using bp::detail::lane_set;
-using bp::detail::nesting_lane;
-using bp::detail::stretch;
+using bp::detail::flat_track;
+using bp::detail::interval;
+using bp::detail::nesting_track;
+using bp::detail::track_set;
 
-template <class Lane>
-std::size_t lane_of(lane_set<Lane>& lanes, stretch slice) {
-  bp::detail::lane_fit fit;
-  return lanes.add(slice, fit);
+template <class Track>
+std::size_t track_of(track_set<Track>& tracks, interval slice) {
+  bp::detail::slice_fit fit;
+  return tracks.add(slice, fit);
 }
 
-std::vector<stretch> random_slices(std::uint32_t seed) {
+std::vector<interval> random_slices(std::uint32_t seed) {
   std::mt19937 random{seed};
-  std::vector<stretch> slices(150);
-  for (stretch& slice : slices) {
+  std::vector<interval> slices(150);
+  for (interval& slice : slices) {
     slice.start = random() % 300;
     slice.end = slice.start + random() % (random() % 4 == 0 ? 100 : 8);
   }
   return slices;
 }
 
-/// The number of pairs in one lane that overlap and may not. Each `part` slices are one part of a stream.
-template <class Lane>
-int clashes(const std::vector<stretch>& slices, std::size_t part = 1000) {
-  lane_set<Lane> lanes;
-  std::map<std::size_t, std::vector<stretch>> placed;
+/// The number of pairs in one track that overlap and may not. Each `part` slices are one part of a stream.
+template <class Track>
+int clashes(const std::vector<interval>& slices, std::size_t part = 1000) {
+  track_set<Track> tracks;
+  std::map<std::size_t, std::vector<interval>> placed;
   int found = 0;
   for (std::size_t at = 0; at < slices.size(); ++at) {
-    if (at % part == 0) lanes.end_part();
-    const stretch slice = slices[at];
-    std::vector<stretch>& lane = placed[lane_of(lanes, slice)];
-    for (const stretch other : lane) {
-      const bool nests = std::same_as<Lane, nesting_lane> && (other.contains(slice) || slice.contains(other));
+    if (at % part == 0) tracks.end_part();
+    const interval slice = slices[at];
+    std::vector<interval>& track = placed[track_of(tracks, slice)];
+    for (const interval other : track) {
+      const bool nests =
+          std::same_as<Track, nesting_track> && (other.contains(slice) || slice.contains(other));
       found += other.overlaps(slice) && !nests ? 1 : 0;
     }
-    lane.push_back(slice);
+    track.push_back(slice);
   }
   return found;
 }
 
-TEST_CASE("slices that partly overlap never share a lane") {
+TEST_CASE("slices that partly overlap never share a track") {
   for (std::uint32_t seed = 0; seed < 30; ++seed) {
     INFO("seed " << seed);
-    std::vector<stretch> slices = random_slices(seed);
-    CHECK(clashes<flat_lane>(slices, 40) == 0);
-    bp::detail::sort_rows(
-        slices, [](stretch a, stretch b) { return a.start != b.start ? a.start < b.start : a.end > b.end; });
-    CHECK(clashes<nesting_lane>(slices) == 0);
-    bp::detail::sort_rows(slices, [](stretch a, stretch b) { return a.end > b.end; });
-    CHECK(clashes<nesting_lane>(slices) == 0);
+    std::vector<interval> slices = random_slices(seed);
+    CHECK(clashes<flat_track>(slices, 40) == 0);
+    bp::detail::sort_rows(slices, [](interval a, interval b) {
+      return a.start != b.start ? a.start < b.start : a.end > b.end;
+    });
+    CHECK(clashes<nesting_track>(slices) == 0);
+    bp::detail::sort_rows(slices, [](interval a, interval b) { return a.end > b.end; });
+    CHECK(clashes<nesting_track>(slices) == 0);
     std::rotate(slices.begin(), slices.begin() + 75, slices.end());
-    CHECK(clashes<nesting_lane>(slices, 75) == 0);
+    CHECK(clashes<nesting_track>(slices, 75) == 0);
   }
 }
 
-TEST_CASE("a long stream stays in one lane, and its outermost scope may come last") {
-  lane_set<nesting_lane> scopes;
-  lane_set<flat_lane> kernels;
+TEST_CASE("a long stream stays in one track, and its outermost scope may come last") {
+  track_set<nesting_track> scopes;
+  track_set<flat_track> kernels;
   std::size_t elsewhere = 0;
   for (std::uint64_t part = 0; part < 10; ++part) {
     for (std::uint64_t left = 3000; left > 0; --left) {
       const std::uint64_t start = (part * 3000 + left) * 10;
-      elsewhere += lane_of(scopes, {start, start + 10}) + lane_of(kernels, {start, start + 10});
+      elsewhere += track_of(scopes, {start, start + 10}) + lane_of(kernels, {start, start + 10});
     }
     scopes.end_part();
     kernels.end_part();
   }
   CHECK(elsewhere == 0);
-  CHECK(lane_of(scopes, {299'995, 400'000}) == 1);
-  CHECK(lane_of(scopes, {0, 400'000}) == 0);
-  CHECK(lane_of(kernels, {55, 56}) == 1);
+  CHECK(track_of(scopes, {299'995, 400'000}) == 1);
+  CHECK(track_of(scopes, {0, 400'000}) == 0);
+  CHECK(track_of(kernels, {55, 56}) == 1);
 }
 
-TEST_CASE("thousands of spans at once reuse their lanes") {
-  lane_set<flat_lane> spans;
+TEST_CASE("thousands of spans at once reuse their tracks") {
+  track_set<flat_track> spans;
   std::size_t most = 0;
   for (std::uint64_t start = 0; start < 20'000; ++start)
-    most = std::max(most, lane_of(spans, {start, start + 2000}));
+    most = std::max(most, track_of(spans, {start, start + 2000}));
   CHECK(most < 4000);
 }
 

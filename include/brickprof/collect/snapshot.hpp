@@ -26,6 +26,12 @@ using reader_opener = function_ref<void(function_ref<void(const profiler_reader&
 /// Reads again if the profiler was reset meanwhile.
 BRICKPROF_DETAIL_API profile take_snapshot(reader_opener open, snapshot_options options);
 
+using snapshot_getter = function_ref<const profile&()>;
+
+/// Calls `use` with a getter that runs `take` the first time that it is called.
+BRICKPROF_DETAIL_API status with_shared_snapshot(function_ref<profile()> take,
+                                                 function_ref<status(snapshot_getter)> use);
+
 }  // namespace detail
 
 /// All that a profiler holds, as owned data. Any thread may take one while others record: each brick's

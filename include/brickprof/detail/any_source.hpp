@@ -6,7 +6,7 @@
 
 namespace brickprof::inline v1::detail {
 
-/// Each view costs one indirect call, and nothing is copied.
+/// It is a `source` itself. Each view costs one indirect call, and nothing is copied.
 class any_source {
  public:
   [[nodiscard]] virtual source_info info() const = 0;

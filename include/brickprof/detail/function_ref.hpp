@@ -13,7 +13,7 @@ template <class Result, class... Arguments>
 class function_ref<Result(Arguments...)> {
  public:
   template <class Callable>
-    requires std::is_class_v<Callable> && std::is_invocable_r_v<Result, const Callable&, Arguments...>
+    requires std::is_object_v<Callable> && std::is_invocable_r_v<Result, const Callable&, Arguments...>
   function_ref(const Callable& callable) noexcept
       : callable_(&callable), call_([](const void* erased, Arguments... arguments) -> Result {
           return (*static_cast<const Callable*>(erased))(arguments...);

@@ -13,15 +13,22 @@ consteval bool any_drains(policies<Policies...> /*all*/) {
   return (draining_sink<Policies> || ...);
 }
 
+/// Lets the policies hand in what they still hold.
+template <bool OnlyDevices = false, profiler_like Profiler>
+void call_on_flush(Profiler& profiler) {
+  access::core(profiler).objects.for_each([&]<class Policy>([[maybe_unused]] Policy& object) {
+    constexpr bool is_asked = !OnlyDevices || policy_of_kind<Policy, kind::device>;
+    if constexpr (is_asked && requires { object.on_flush(profiler); }) object.on_flush(profiler);
+  });
+}
+
 /// Calls `write(sink, live)` for every sink, and returns the first failure.
 template <profiler_like Profiler, class Write>
 status run_sinks(Profiler& profiler, Write write) {
   auto& core = access::core(profiler);
   core.notice_fork();
   const auto flush = [&] {
-    core.objects.for_each([&](auto& object) {
-      if constexpr (requires { object.on_flush(profiler); }) object.on_flush(profiler);
-    });
+    call_on_flush(profiler);
     live_source live{profiler};
     const auto write_all = [&] {
       status first;

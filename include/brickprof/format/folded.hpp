@@ -5,14 +5,12 @@
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
 
-#include <cstddef>
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include <brickprof/format/detail/text_of.hpp>
+#include <brickprof/detail/linkage.hpp>
 #include <brickprof/format/escape.hpp>
 #include <brickprof/format/fwd.hpp>
+#include <brickprof/format/string_output.hpp>
 #include <brickprof/profile/from_events.hpp>
 #include <brickprof/profile/profile.hpp>
 
@@ -20,45 +18,7 @@ namespace brickprof::inline v1 {
 
 namespace detail {
 
-/// The format has no quoting: a semicolon would split the frame, and readers trim spaces and skip comments.
-inline std::string folded_frame(std::string_view name) {
-  if (name.empty()) return "(unnamed)";
-  const std::string printable = text_of(terminal_text{name});
-  std::string frame;
-  for (std::size_t at = 0; at < printable.size(); ++at) {
-    const char byte = printable[at];
-    const bool at_edge = at == 0 || at + 1 == printable.size();
-    if (byte == ';' || (byte == ' ' && at_edge) || (byte == '#' && at == 0)) {
-      frame += text_of(character{{&byte, 1}});
-    } else {
-      frame += byte;
-    }
-  }
-  return frame;
-}
-
-inline void write_folded(writer& out, const std::vector<call_node>& tree) {
-  std::string path;
-  std::vector<std::size_t> ends;  // Of each node's path.
-  for (const call_node& node : tree) {
-    const bool is_root = node.parent >= ends.size();
-    path.resize(is_root ? 0 : ends[node.parent]);
-    path.append(is_root ? "" : ";").append(folded_frame(node.name));
-    ends.push_back(path.size());
-    if (node.self_ns > 0) out << path << ' ' << node.self_ns << '\n';
-  }
-}
-
-inline std::vector<call_node> stacks_without_tree(const profile& result) {
-  profile derived;
-  derived.timeline = result.timeline;
-  derive_from_events(derived);
-  if (derived.call_tree.empty()) {
-    for (const brick_stats& brick : result.bricks)
-      derived.call_tree.push_back({.name = brick.name, .self_ns = brick.self_ns});
-  }
-  return std::move(derived.call_tree);
-}
+BRICKPROF_DETAIL_API void write_folded(writer& out, const profile& result);
 
 }  // namespace detail
 
@@ -71,15 +31,17 @@ struct folded {
 
   template <output Output>
   status write(const profile& from, Output& out) const {
-    return detail::write_buffered(out, [&](detail::writer& to) {
-      detail::write_folded(to, from.call_tree.empty() ? detail::stacks_without_tree(from) : from.call_tree);
-    });
+    return detail::write_buffered(out, [&](detail::writer& to) { detail::write_folded(to, from); });
   }
 };
 
 }  // namespace format
 
 }  // namespace brickprof::inline v1
+
+#if !BRICKPROF_COMPILED
+#include <brickprof/format/detail/folded_inl.hpp>
+#endif
 
 #endif
 #include <brickprof/detail/epilogue.hpp>

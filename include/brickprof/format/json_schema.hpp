@@ -28,7 +28,7 @@ concept visitor = requires(Visitor& visit, std::uint64_t& value) {
 
 /// `Row`, const for the writer and not for the reader.
 template <class Actual, class Row>
-concept a = std::same_as<std::remove_const_t<Actual>, Row>;
+concept maybe_const = std::same_as<std::remove_const_t<Actual>, Row>;
 
 template <class Base, class Row>
 constexpr std::conditional_t<std::is_const_v<Row>, const Base&, Base&> as(Row& row) noexcept {
@@ -40,7 +40,7 @@ constexpr std::string_view to_string(aggregate how) noexcept {
   return how == aggregate::max ? "max" : "ratio";
 }
 
-void describe(visitor auto& visit, a<timing> auto& row) {
+void describe(visitor auto& visit, maybe_const<timing> auto& row) {
   visit.required("count", row.count);
   visit.required("total_ns", row.total_ns);
   visit.required("self_ns", row.self_ns);
@@ -57,7 +57,7 @@ void describe(visitor auto& visit, a<timing> auto& row) {
   visit.sparse("histogram", row.durations);
 }
 
-void describe(visitor auto& visit, a<brick_stats> auto& row) {
+void describe(visitor auto& visit, maybe_const<brick_stats> auto& row) {
   visit.required("name", row.name);
   visit.field("category", row.category);
   describe(visit, as<timing>(row));
@@ -67,24 +67,24 @@ void describe(visitor auto& visit, a<brick_stats> auto& row) {
   visit.sparse("slowest_stack", row.slowest_stack);
 }
 
-void describe(visitor auto& visit, a<brick_table> auto& row) {
+void describe(visitor auto& visit, maybe_const<brick_table> auto& row) {
   visit.sparse("steps", row.steps);
   visit.field("bricks", row.bricks);
 }
 
-void describe(visitor auto& visit, a<thread_stats> auto& row) {
+void describe(visitor auto& visit, maybe_const<thread_stats> auto& row) {
   visit.required("id", row.id);
   visit.field("process", row.process);
   visit.field("name", row.name);
   describe(visit, as<brick_table>(row));
 }
 
-void describe(visitor auto& visit, a<tag_group> auto& row) {
+void describe(visitor auto& visit, maybe_const<tag_group> auto& row) {
   visit.required("tags", row.tags);
   describe(visit, as<brick_table>(row));
 }
 
-void describe(visitor auto& visit, a<call_node> auto& row) {
+void describe(visitor auto& visit, maybe_const<call_node> auto& row) {
   visit.required("name", row.name);
   visit.link("parent", row.parent);
   visit.field("depth", row.depth);
@@ -93,7 +93,7 @@ void describe(visitor auto& visit, a<call_node> auto& row) {
   visit.required("self_ns", row.self_ns);
 }
 
-void describe(visitor auto& visit, a<metric_stats> auto& row) {
+void describe(visitor auto& visit, maybe_const<metric_stats> auto& row) {
   visit.required("name", row.name);
   visit.field("unit", row.unit);
   visit.required("count", row.count);
@@ -104,7 +104,7 @@ void describe(visitor auto& visit, a<metric_stats> auto& row) {
   visit.field("squared_deviations", row.squared_deviations);
 }
 
-void describe(visitor auto& visit, a<column_info> auto& row) {
+void describe(visitor auto& visit, maybe_const<column_info> auto& row) {
   visit.required("name", row.name);
   visit.field("unit", row.unit);
   visit.field("combine", row.combine);
@@ -112,7 +112,7 @@ void describe(visitor auto& visit, a<column_info> auto& row) {
   visit.sparse("denominator", row.denominator);
 }
 
-void describe(visitor auto& visit, a<operand_stats> auto& row) {
+void describe(visitor auto& visit, maybe_const<operand_stats> auto& row) {
   visit.field("extents", row.extents);
   visit.field("strides", row.strides);
   visit.field("element_bytes", row.element_bytes);
@@ -122,20 +122,20 @@ void describe(visitor auto& visit, a<operand_stats> auto& row) {
   visit.field("lane_fill", row.lane_fill);
 }
 
-void describe(visitor auto& visit, a<shape_stats> auto& row) {
+void describe(visitor auto& visit, maybe_const<shape_stats> auto& row) {
   visit.required("brick", row.brick);
   visit.required("shape", row.shape);
   visit.field("operands", row.operands);
   describe(visit, as<timing>(row));
 }
 
-void describe(visitor auto& visit, a<memory_snapshot> auto& row) {
+void describe(visitor auto& visit, maybe_const<memory_snapshot> auto& row) {
   visit.field("label", row.label);
   visit.field("current_bytes", row.current_bytes);
   visit.field("peak_bytes", row.peak_bytes);
 }
 
-void describe(visitor auto& visit, a<memory_stats> auto& row) {
+void describe(visitor auto& visit, maybe_const<memory_stats> auto& row) {
   visit.field("allocations", row.allocations);
   visit.field("allocated_bytes", row.allocated_bytes);
   visit.field("frees", row.frees);
@@ -145,23 +145,23 @@ void describe(visitor auto& visit, a<memory_stats> auto& row) {
   visit.sparse("snapshots", row.snapshots);
 }
 
-void describe(visitor auto& visit, a<overhead_estimate> auto& row) {
+void describe(visitor auto& visit, maybe_const<overhead_estimate> auto& row) {
   visit.required("per_scope_ns", row.per_scope_ns);
   visit.field("inside_ns", row.inside_ns);
 }
 
-void describe(visitor auto& visit, a<loss_stats> auto& row) {
+void describe(visitor auto& visit, maybe_const<loss_stats> auto& row) {
   visit.required("what", row.what);
   visit.field("remedy", row.remedy);
   visit.required("count", row.count);
 }
 
-void describe(visitor auto& visit, a<process_info> auto& row) {
+void describe(visitor auto& visit, maybe_const<process_info> auto& row) {
   visit.required("id", row.id);
   visit.field("name", row.name);
 }
 
-void describe(visitor auto& visit, a<device_summary> auto& row) {
+void describe(visitor auto& visit, maybe_const<device_summary> auto& row) {
   visit.required("span_ns", row.span_ns);
   visit.required("busy_ns", row.busy_ns);
   visit.required("idle_ns", row.idle_ns);
@@ -175,7 +175,7 @@ void describe(visitor auto& visit, a<device_summary> auto& row) {
 
 /// What a reader of a cut-off file needs most comes first.
 /// \param device The writer's is derived from the events, where there are any.
-void describe(visitor auto& visit, a<profile> auto& row, auto& device) {
+void describe(visitor auto& visit, maybe_const<profile> auto& row, auto& device) {
   visit.field("name", row.name);
   visit.field("clock", row.clock);
   visit.field("clock_stopped", row.clock_stopped);

@@ -27,7 +27,7 @@ constexpr double ns_per_tick(tick_scale scale) noexcept {
 }
 
 /// Squared deviations about the mean, from the sums of the squared and plain distances to any other value.
-constexpr double about_mean(double squares, double distances, std::uint64_t count) noexcept {
+constexpr double deviations_about_mean(double squares, double distances, std::uint64_t count) noexcept {
   const double deviations = count == 0 ? 0 : squares - distances * distances / static_cast<double>(count);
   return deviations > 0 ? deviations : 0;
 }

@@ -24,7 +24,8 @@ constexpr std::uint64_t saturating_add(std::uint64_t value, std::uint64_t part) 
 }
 
 /// What joining two groups adds to the sum of their squared deviations.
-constexpr double between_groups(double count_a, double mean_a, double count_b, double mean_b) noexcept {
+constexpr double deviations_between_groups(double count_a, double mean_a, double count_b,
+                                           double mean_b) noexcept {
   return (mean_a - mean_b) * (mean_a - mean_b) * count_a * count_b / (count_a + count_b);
 }
 

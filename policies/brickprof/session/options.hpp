@@ -5,11 +5,12 @@
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
+
+#include <brickprof/detail/chrono.hpp>
 
 namespace brickprof::inline v1 {
 

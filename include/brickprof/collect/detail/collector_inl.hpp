@@ -82,7 +82,7 @@ BRICKPROF_DETAIL_API void collector::operator()(const metric_row& row) {
                     sums.min,
                     sums.max,
                     sums.last,
-                    detail::about_mean(sums.squares, from_first, sums.count)};
+                    detail::deviations_about_mean(sums.squares, from_first, sums.count)};
   auto& [latest, sum] = metrics_[row.slot];
   if (sum.count > 0 && static_cast<std::int64_t>(sums.last_time - latest) < 0) {
     part.last = sum.last;

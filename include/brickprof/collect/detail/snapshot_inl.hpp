@@ -84,4 +84,10 @@ BRICKPROF_DETAIL_API profile take_snapshot(reader_opener open, snapshot_options 
   return empty;
 }
 
+BRICKPROF_DETAIL_API status with_shared_snapshot(function_ref<profile()> take,
+                                                 function_ref<status(snapshot_getter)> use) {
+  std::optional<profile> shared;
+  return use([&]() -> const profile& { return shared ? *shared : shared.emplace(take()); });
+}
+
 }  // namespace brickprof::inline v1::detail

@@ -155,7 +155,7 @@ class chrome_encoder {
     out_ << R"(X","ts":)" << start << R"(,"dur":)" << duration;
   }
 
-  BRICKPROF_DETAIL_OUTLINE void write_details(const event_view& event, stretch time) {
+  BRICKPROF_DETAIL_OUTLINE void write_details(const event_view& event, interval time) {
     if (event.kind == event_kind::instant)
       out_ << R"(,"s":")" << "tpg"[static_cast<int>(event.reach) % 3] << '"';
     if (event.flow != 0 && (event.kind == event_kind::launch || on_device(event.kind))) {

@@ -138,7 +138,7 @@ class perfetto_encoder {
 
  private:
   struct held_start {
-    stretch time;
+    interval time;
     std::string bytes;
   };
 
@@ -153,11 +153,11 @@ class perfetto_encoder {
 
   /// Perfetto orders equal times as the file does, and an end closes whatever is open. So a start waits
   /// until no end can meet it any more, and never overtakes its parent's.
-  void release(std::vector<held_start>& starts, stretch next) {
+  void release(std::vector<held_start>& starts, interval next) {
     std::size_t kept = starts.size();
     while (kept > 0 && !starts[kept - 1].time.contains(next)) --kept;
     for (std::size_t at = kept; at < starts.size(); ++at) {
-      const stretch time = starts[at].time;
+      const interval time = starts[at].time;
       if (time.start == next.end || (kept > 0 && time.start == starts[kept - 1].time.start)) {
         std::swap(starts[kept++], starts[at]);
       } else {

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include <brickprof/detail/reals.hpp>
-#include <brickprof/format/detail/lanes.hpp>
+#include <brickprof/format/detail/track_packing.hpp>
 #include <brickprof/format/writer.hpp>
 #include <brickprof/source.hpp>
 #include <brickprof/tick_scale.hpp>
@@ -32,9 +32,9 @@ struct track_view {
 
 /// Where an event is drawn.
 struct placement {
-  stretch time;
+  interval time;
   std::uint32_t track = 0;
-  lane_fit fit = {};
+  slice_fit fit = {};
 };
 
 /// Unique across processes, as viewers need it.
@@ -44,7 +44,7 @@ constexpr std::uint64_t global_flow(const event_fields& event) noexcept {
 
 /// Visits what an event's own fields say to a person, as arguments.
 template <std::invocable<const argument_view&> Visit>
-void for_each_shown_field(const event_view& event, stretch time, Visit visit) {
+void for_each_shown_field(const event_view& event, interval time, Visit visit) {
   const auto show = [&](const argument_view& field) {
     const auto same_key = [&](const argument_view& own) { return own.key == field.key; };
     if (std::none_of(event.arguments.begin(), event.arguments.end(), same_key)) visit(field);
@@ -123,8 +123,8 @@ class trace_stream {
   using group_key = std::array<std::uint32_t, 4>;  // Process, role, thread or device, stream.
 
   struct group {
-    lane_set<nesting_lane> nesting;
-    lane_set<flat_lane> flat;
+    track_set<nesting_track> nesting;
+    track_set<flat_track> flat;
     std::vector<std::uint32_t> tracks;
   };
 
@@ -157,11 +157,11 @@ class trace_stream {
     const bool same_thread = is_scope && last_scopes_ != nullptr && last_thread_.id == event.thread &&
                              last_thread_.process == event.process;
     group& rows = same_thread ? *last_scopes_ : group_for(event);
-    std::size_t lane = 0;
+    std::size_t index = 0;
     if (has_duration(event.kind))
-      lane = is_scope ? rows.nesting.add(at.time, at.fit) : rows.flat.add(at.time, at.fit);
-    if (lane == rows.tracks.size()) add_track(key_of(event), rows);
-    at.track = rows.tracks[lane];
+      index = is_scope ? rows.nesting.add(at.time, at.fit) : rows.flat.add(at.time, at.fit);
+    if (index == rows.tracks.size()) add_track(key_of(event), rows);
+    at.track = rows.tracks[index];
     encoder_.event(event, at);
   }
 
@@ -198,7 +198,7 @@ class trace_stream {
     describe(key, rows.tracks.size() - 1, tracks_);
   }
 
-  void describe(const group_key& key, std::size_t lane, std::uint32_t number) {
+  void describe(const group_key& key, std::size_t index, std::uint32_t number) {
     constexpr std::array<std::string_view, 4> roles{"", ": steps", ": measured", ": spans"};
     std::string title;
     thread_view thread{key[2], key[0]};
@@ -211,9 +211,9 @@ class trace_stream {
       title.append(thread.name.empty() ? short_text{"thread "} += integer_text(thread.id) : thread.name);
       title.append(roles[key[1]]);
     }
-    if (lane > 0) title.append(" #").append(integer_text(lane + 1));
+    if (index > 0) title.append(" #").append(integer_text(index + 1));
     encoder_.track(
-        {number, key[0], title, key[1] < of_device ? &thread : nullptr, key[1] == of_scopes && lane == 0});
+        {number, key[0], title, key[1] < of_device ? &thread : nullptr, key[1] == of_scopes && index == 0});
   }
 
   void name_process(const process_view& process) {

@@ -86,7 +86,8 @@ inline void subtract_table(brick_table& later, const brick_table& earlier,
 }
 
 inline double metric_spread(const metric_stats& a, const metric_stats& b) {
-  return between_groups(static_cast<double>(a.count), a.mean(), static_cast<double>(b.count), b.mean());
+  return deviations_between_groups(static_cast<double>(a.count), a.mean(), static_cast<double>(b.count),
+                                   b.mean());
 }
 
 BRICKPROF_DETAIL_API void add_metric(metric_stats& sum, const metric_stats& part) {

@@ -20,7 +20,7 @@ BRICKPROF_DETAIL_API timing to_timing(const totals_row& row, tick_scale scale) {
   timing converted = to_timing(static_cast<const lean_row&>(row), scale);
   const auto from_first = static_cast<double>(static_cast<std::int64_t>(row.sum - row.count * row.first));
   converted.sum_ns = scale.to_ns(row.sum);
-  converted.squared_deviations = detail::about_mean(row.squares, from_first, row.count) *
+  converted.squared_deviations = detail::deviations_about_mean(row.squares, from_first, row.count) *
                                  detail::ns_per_tick(scale) * detail::ns_per_tick(scale);
   converted.first_ns = scale.to_ns(row.first);
   converted.elements = row.elements;

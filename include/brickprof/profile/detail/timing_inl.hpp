@@ -12,7 +12,8 @@ namespace brickprof::inline v1 {
 namespace detail {
 
 inline double spread_between(const timing& a, const timing& b) noexcept {
-  return between_groups(static_cast<double>(a.count), a.mean_ns(), static_cast<double>(b.count), b.mean_ns());
+  return deviations_between_groups(static_cast<double>(a.count), a.mean_ns(), static_cast<double>(b.count),
+                                   b.mean_ns());
 }
 
 inline void combine_sums(timing& into, const timing& other,
@@ -31,8 +32,8 @@ BRICKPROF_DETAIL_API void timing::add_call(std::uint64_t duration_ns, std::uint6
     first_ns = min_ns = duration_ns;
     squared_deviations = 0.0;
   } else if (squared_deviations) {
-    *squared_deviations +=
-        detail::between_groups(static_cast<double>(count), mean_ns(), 1, static_cast<double>(duration_ns));
+    *squared_deviations += detail::deviations_between_groups(static_cast<double>(count), mean_ns(), 1,
+                                                             static_cast<double>(duration_ns));
   }
   ++count;
   total_ns = detail::saturating_add(total_ns, once_ns);

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <brickprof/format/escape.hpp>
 #include <brickprof/format/writer.hpp>
@@ -32,16 +33,24 @@ inline std::string environment_variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+/// The paths in a list that commas separate, less the empty ones.
+inline std::vector<std::string_view> split_paths(std::string_view list) {
+  std::vector<std::string_view> paths;
+  while (!list.empty()) {
+    const std::string_view path = list.substr(0, list.find(','));
+    list.remove_prefix(std::min(list.size(), path.size() + 1));
+    if (!path.empty()) paths.push_back(path);
+  }
+  return paths;
+}
+
 /// The variable's files for the next session that takes them. Only the first gets them as they are, or
 /// an application's session and its library's would overwrite each other.
 inline std::string files_for_next_session(std::string_view files) {
   const std::uint64_t number = ++sessions_given_output;
   if (number == 1) return std::string{files};
   std::string own;
-  while (!files.empty()) {
-    const std::string_view path = files.substr(0, files.find(','));
-    files.remove_prefix(std::min(files.size(), path.size() + 1));
-    if (path.empty()) continue;
+  for (const std::string_view path : split_paths(files)) {
     const std::size_t name = path.rfind('/') + 1;
     own.append(path.substr(0, name))
         .append("session" + std::to_string(number) + "-")

@@ -11,9 +11,9 @@
 #include <optional>
 #include <string_view>
 
-#include <brickprof/basic_profiler.hpp>
 #include <brickprof/policies/clock/steady.hpp>
 #include <brickprof/profile/profile.hpp>
+#include <brickprof/session/detail/subject.hpp>
 
 namespace brickprof::inline v1::detail {
 
@@ -45,8 +45,7 @@ class system_sampler {
     has_sampled_ = false;
   }
 
-  template <profiler_like Profiler>
-  void sample(Profiler& profiler) noexcept {
+  void sample(session_subject& profiler) noexcept {
     const system_sampler before = *this;
     restart();
     has_sampled_ = true;
@@ -54,7 +53,7 @@ class system_sampler {
       const auto busy_ns = static_cast<double>(*cpu_ns_ - *before.cpu_ns_);
       profiler.counter(cpu_name, 100 * busy_ns / static_cast<double>(wall_ns_ - before.wall_ns_), "%");
     }
-    if (const auto bytes = resident_bytes()) profiler.counter(memory_name, *bytes, "B");
+    if (const auto bytes = resident_bytes()) profiler.counter(memory_name, static_cast<double>(*bytes), "B");
   }
 
   /// Whether a profile that ends now wants one more sample. CPU use over a sliver of time is mostly noise.

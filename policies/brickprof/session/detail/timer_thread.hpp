@@ -11,7 +11,6 @@
 #include <optional>
 #include <utility>
 
-#include <brickprof/detail/thread_leases.hpp>
 #include <brickprof/uncounted.hpp>
 
 namespace brickprof::inline v1::detail {
@@ -30,8 +29,6 @@ class timer_thread {
   [[nodiscard]] bool start(task repeated) {
     task_ = std::move(repeated);
     stopping_ = false;
-    // Otherwise dlclose could wait for this thread while it waits for the loader's lock.
-    keep_library_loaded();
     // The program's signal handlers must not run on a thread that it knows nothing of.
     sigset_t all;
     sigset_t before;

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <exception>
@@ -12,10 +11,12 @@
 #include <string_view>
 #include <vector>
 
-#include <brickprof/session/files.hpp>
+#include <brickprof/detail/chrono.hpp>
+#include <brickprof/session/detail/files.hpp>
+#include <brickprof/session/detail/subject.hpp>
+#include <brickprof/session/detail/system_sampler.hpp>
+#include <brickprof/session/detail/timer_thread.hpp>
 #include <brickprof/session/options.hpp>
-#include <brickprof/session/system_sampler.hpp>
-#include <brickprof/session/timer_thread.hpp>
 
 namespace brickprof::inline v1::detail {
 
@@ -36,12 +37,11 @@ status without_throwing(Act act) noexcept {
   return {};
 }
 
-template <profiler_like Profiler, file_format... More>
 class session_run {
   using nanoseconds = std::chrono::nanoseconds;
 
  public:
-  session_run(Profiler& profiler, step_watcher& watcher, const session_options& options) noexcept
+  session_run(session_subject& profiler, step_watcher& watcher, const session_options& options) noexcept
       : profiler_(profiler), watcher_(watcher), options_(options) {}
 
   /// In a forked child, goes on from where the parent was. The parent's locks may be held for ever and its
@@ -52,13 +52,10 @@ class session_run {
     at_ = parent.at_;
     state_ = parent.state_.load();
     steps_left_ = parent.steps_left_.load();
-    auto& core = access::core(profiler_);
-    core.notice_fork();
-    core.forked.store(true);
-    if constexpr (!requires(void (*call)()) { core.threading.on_fork(call); }) profiler_.reset();
+    profiler_.after_fork();
     if (!is_active()) return;
     sampler_.restart();
-    if (at_.now == stretch::record) files_.emplace(profiler_, options_, at_.profiles + 1, true, at_.origin);
+    if (at_.now == phase::record) files_.emplace(profiler_, options_, at_.profiles + 1, true, at_.origin);
     set_switch();
     if (with_thread) start_thread();
   }
@@ -74,7 +71,7 @@ class session_run {
     state_ = session_state::running;
     failure_ = {};
     guarded([&] {
-      enter(stretch::skip);
+      enter(phase::skip);
       start_thread();
     });
     return {};
@@ -106,7 +103,7 @@ class session_run {
     if (!is_active()) return;
     if (state_ == session_state::running && count_step()) {
       const std::lock_guard held{mutex_};
-      if (is_active() && steps_left_ == 0) guarded([&] { next_stretch(); });
+      if (is_active() && steps_left_ == 0) guarded([&] { next_phase(); });
     }
     if (has_thread_ ? options_.max_duration.count() <= 0 : !has_timers()) return;
     if (const std::unique_lock held{mutex_, std::try_to_lock}) do_what_is_due(!has_thread_);
@@ -137,7 +134,7 @@ class session_run {
   }
 
  private:
-  enum class stretch : std::uint8_t { skip, warm_up, record };
+  enum class phase : std::uint8_t { skip, warm_up, record };
 
   struct position {
     std::uint64_t profiles = 0;  // Finished by this object, over all of its starts.
@@ -146,7 +143,7 @@ class session_run {
     std::uint64_t origin = 0;
     nanoseconds sampled = {};
     nanoseconds streamed = {};
-    stretch now = stretch::skip;
+    phase now = phase::skip;
     bool ended_itself = false;
   };
 
@@ -159,7 +156,7 @@ class session_run {
 
   [[nodiscard]] bool has_timers() const noexcept {
     return options_.max_duration.count() > 0 || samples() ||
-           (Profiler::has_events && options_.stream_interval.count() > 0 && !options_.output.empty());
+           (traits_.has_events && options_.stream_interval.count() > 0 && !options_.output.empty());
   }
 
   status refuse(std::string_view call) const {
@@ -172,19 +169,21 @@ class session_run {
   }
 
   // The profiler's clock, so that a manual one drives the session too; but threads share no CPU clock.
-  static constexpr bool on_own_clock = !std::same_as<typename Profiler::clock_type, clock::thread_cpu>;
-
-  std::uint64_t reading() const noexcept { return on_own_clock ? profiler_.now() : clock::steady::now(); }
+  std::uint64_t reading() const noexcept {
+    return traits_.has_shared_clock ? profiler_.now() : clock::steady::now();
+  }
 
   nanoseconds elapsed() const noexcept {
     const std::uint64_t ticks = ticks_between(at_.started, reading());
-    return nanoseconds{on_own_clock ? profiler_.scale().to_ns(ticks) : ticks};
+    return nanoseconds{traits_.has_shared_clock ? profiler_.scale().to_ns(ticks) : ticks};
   }
 
   /// Without a thread, what is due is done at steps and by `poll`.
   void start_thread() {
-    if constexpr (Profiler::setup_type::config::concurrent)
-      has_thread_ = has_timers() && thread_.start([this] { return poll(); });
+    if (!traits_.is_concurrent || !has_timers()) return;
+    profiler_
+        .keep_loaded();  // Otherwise dlclose could wait for the thread while it waits for the loader's lock.
+    has_thread_ = thread_.start([this] { return poll(); });
   }
 
   /// Both calls wait for threads that may want `mutex_`.
@@ -193,7 +192,7 @@ class session_run {
     profiler_.unwatch_steps(watcher_);
   }
 
-  /// True for the one caller that takes a stretch's last step.
+  /// True for the one caller that takes a phase's last step.
   bool count_step() noexcept {
     std::uint64_t left = steps_left_;
     while (left != 0 && !steps_left_.compare_exchange_weak(left, left - 1)) {
@@ -202,18 +201,19 @@ class session_run {
   }
 
   void set_switch() noexcept {
-    state_ == session_state::running&& at_.now != stretch::skip ? profiler_.enable() : profiler_.disable();
+    const bool records = state_ == session_state::running && at_.now != phase::skip;
+    records ? profiler_.enable() : profiler_.disable();
   }
 
-  void enter(stretch next) {
+  void enter(phase next) {
     const step_schedule& plan = options_.schedule;
-    if (next == stretch::skip && plan.skip == 0) next = stretch::warm_up;
-    if (next == stretch::warm_up && plan.warm_up == 0) next = stretch::record;
+    if (next == phase::skip && plan.skip == 0) next = phase::warm_up;
+    if (next == phase::warm_up && plan.warm_up == 0) next = phase::record;
     at_.now = next;
-    steps_left_ = next == stretch::skip ? plan.skip : next == stretch::warm_up ? plan.warm_up : plan.record;
+    steps_left_ = next == phase::skip ? plan.skip : next == phase::warm_up ? plan.warm_up : plan.record;
     profiler_.disable();
-    if (next != stretch::skip) profiler_.reset();
-    if (next == stretch::record) {
+    if (next != phase::skip) profiler_.reset();
+    if (next == phase::record) {
       at_.origin = profiler_.now();
       files_.emplace(profiler_, options_, at_.profiles + 1, forked_, at_.origin);
       files_->stream();  // A bad path shows now, and a kill from here on leaves a trace that opens.
@@ -222,14 +222,14 @@ class session_run {
     set_switch();
   }
 
-  void next_stretch() {
-    if (at_.now != stretch::record) {
-      enter(at_.now == stretch::skip ? stretch::warm_up : stretch::record);
+  void next_phase() {
+    if (at_.now != phase::record) {
+      enter(at_.now == phase::skip ? phase::warm_up : phase::record);
     } else if (at_.rounds + 1 == options_.schedule.repeat) {
       return end_itself();
     } else {
       finish_profile();
-      enter(stretch::skip);
+      enter(phase::skip);
     }
     profiler_.begin_step();
   }
@@ -283,19 +283,16 @@ class session_run {
 
   /// A child that only runs another program, or exits, has nothing to say.
   bool has_recorded() const {
-    const profile seen = snapshot(profiler_);
+    const profile seen = profiler_.take_snapshot({});
     return seen.steps.count + seen.bricks.size() + seen.metrics.size() + seen.timeline.events.size() > 0;
   }
 
   void report() {
     if (samples() && sampler_.owes_sample(options_.sample_interval)) sampler_.sample(profiler_);
     profiler_.disable();
-    access::core(profiler_).objects.for_each([&]<class Policy>([[maybe_unused]] Policy& object) {
-      if constexpr (policy_of_kind<Policy, kind::device> && requires { object.on_flush(profiler_); })
-        object.on_flush(profiler_);
-    });
+    profiler_.flush_devices();
     files_->stream();
-    profile result = snapshot(profiler_, {.events = !files_->streams()});
+    profile result = profiler_.take_snapshot({.events = !files_->streams()});
     result.name = options_.name;
     if (files_->streams()) result.unavailable.emplace("timeline", "its events were streamed to a trace");
     if (samples()) system_sampler::explain_gaps(result);
@@ -306,7 +303,8 @@ class session_run {
     keep_first(failure_, profiler_.flush());
   }
 
-  Profiler& profiler_;
+  session_subject& profiler_;
+  const subject_traits traits_ = profiler_.traits();
   step_watcher& watcher_;
   const session_options& options_;
   std::mutex control_;        // Orders `start` and `stop`, which must let go of `mutex_` half-way.
@@ -317,7 +315,7 @@ class session_run {
   bool forked_ = false;
   position at_;
   status failure_;
-  std::optional<session_files<Profiler, More...>> files_;  // While it records for a profile.
+  std::optional<session_files> files_;  // While it records for a profile.
   std::deque<profile> history_;
   system_sampler sampler_;
   timer_thread thread_;

@@ -1,0 +1,154 @@
+#pragma once
+// The part of a session that depends on the profiler's type and on the user's formats.
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include <brickprof/detail/any_source.hpp>
+#include <brickprof/detail/function_ref.hpp>
+#include <brickprof/detail/thread_leases.hpp>
+#include <brickprof/report.hpp>
+
+namespace brickprof::inline v1::detail {
+
+/// A trace that is written in parts, with its format hidden.
+struct open_trace {
+  virtual ~open_trace() = default;
+  /// Takes only what the subject that opened it passes to a drain.
+  virtual status append(const any_source& from) = 0;
+  virtual status finish() = 0;
+};
+
+struct subject_traits {
+  bool has_events = false;
+  bool is_concurrent = false;
+  bool has_shared_clock = false;  ///< All threads read the same time.
+  std::span<const saver> more_formats;
+};
+
+/// The profiler that a session drives. A function with the name of one of the profiler's calls that.
+class session_subject {
+ public:
+  [[nodiscard]] virtual subject_traits traits() const noexcept = 0;
+
+  virtual void enable() noexcept = 0;
+  virtual void disable() noexcept = 0;
+  virtual void reset() noexcept = 0;
+  virtual void begin_step() noexcept = 0;
+  virtual bool watch_steps(step_watcher& watcher) noexcept = 0;
+  virtual void unwatch_steps(step_watcher& watcher) noexcept = 0;
+  virtual std::uint64_t now() noexcept = 0;
+  virtual tick_scale scale() noexcept = 0;
+  virtual void counter(std::string_view name, double value, std::string_view unit) noexcept = 0;
+  virtual status flush() = 0;
+
+  virtual profile take_snapshot(snapshot_options options) = 0;
+  /// Waits for the devices' operations, and records them.
+  virtual void flush_devices() = 0;
+  /// In a forked child, drops what the parent recorded.
+  virtual void after_fork() noexcept = 0;
+  /// Keeps the library that holds this object's code from being unloaded.
+  virtual void keep_loaded() noexcept = 0;
+
+  /// Null if the format with this suffix, or this profiler, cannot stream.
+  virtual std::unique_ptr<open_trace> start_trace(std::string_view suffix, file<>& out) = 0;
+  /// As `drain`, with times counted from the reading `origin`.
+  virtual status drain_events(std::uint64_t origin, function_ref<status(const any_source&)> use) = 0;
+
+ protected:
+  ~session_subject() = default;
+};
+
+template <source Source, file_format Format>
+struct open_trace_in final : open_trace {
+  explicit open_trace_in(file<>& out) : stream(out) {}
+
+  status append(const any_source& from) override {
+    return stream.append(static_cast<const erased_source<Source>&>(from).original());
+  }
+  status finish() override { return stream.finish(); }
+
+  typename Format::stream stream;
+};
+
+template <policy... Policies>
+consteval bool any_timeline_sink(policies<Policies...> /*all*/) {
+  return (timeline_sink<Policies> || ...);
+}
+
+template <profiler_like Profiler, file_format... More>
+class profiler_subject final : public session_subject {
+  using setup = typename Profiler::setup_type;
+  using live = live_source<setup>;
+
+  // Streaming takes the events away, and a sink would then write an empty trace.
+  static constexpr bool may_stream = Profiler::has_events && !any_timeline_sink(typename setup::all{});
+
+ public:
+  explicit profiler_subject(Profiler& profiler) noexcept : profiler_(profiler) {}
+
+  [[nodiscard]] subject_traits traits() const noexcept override {
+    return {.has_events = Profiler::has_events,
+            .is_concurrent = setup::config::concurrent,
+            .has_shared_clock = !std::same_as<typename Profiler::clock_type, clock::thread_cpu>,
+            .more_formats = savers<More...>};
+  }
+
+  void enable() noexcept override { profiler_.enable(); }
+  void disable() noexcept override { profiler_.disable(); }
+  void reset() noexcept override { profiler_.reset(); }
+  void begin_step() noexcept override { profiler_.begin_step(); }
+  bool watch_steps(step_watcher& watcher) noexcept override { return profiler_.watch_steps(watcher); }
+  void unwatch_steps(step_watcher& watcher) noexcept override { profiler_.unwatch_steps(watcher); }
+  std::uint64_t now() noexcept override { return profiler_.now(); }
+  tick_scale scale() noexcept override { return profiler_.scale(); }
+  void counter(std::string_view name, double value, std::string_view unit) noexcept override {
+    profiler_.counter(name, value, unit);
+  }
+  status flush() override { return profiler_.flush(); }
+
+  profile take_snapshot(snapshot_options options) override { return snapshot(profiler_, options); }
+  void flush_devices() override { call_on_flush</*OnlyDevices=*/true>(profiler_); }
+  void keep_loaded() noexcept override { keep_library_loaded(); }
+
+  void after_fork() noexcept override {
+    auto& core = access::core(profiler_);
+    core.notice_fork();
+    core.forked.store(true);
+    if constexpr (!requires(void (*call)()) { core.threading.on_fork(call); }) profiler_.reset();
+  }
+
+  std::unique_ptr<open_trace> start_trace(std::string_view suffix, file<>& out) override {
+    return start_first<More..., format::chrome>(suffix, out);
+  }
+
+  status drain_events([[maybe_unused]] std::uint64_t origin,
+                      [[maybe_unused]] function_ref<status(const any_source&)> use) override {
+    if constexpr (may_stream) {
+      return drain(profiler_, [&](live& part) {
+        part.set_origin(origin);
+        return use(erased_source<live>{part});
+      });
+    }
+    return {};
+  }
+
+ private:
+  /// Of the formats with one suffix, the first is the one that `save` uses.
+  template <file_format Format, file_format... Rest>
+  static std::unique_ptr<open_trace> start_first(std::string_view suffix, [[maybe_unused]] file<>& out) {
+    if (suffix != Format::suffix) {
+      if constexpr (sizeof...(Rest) > 0) return start_first<Rest...>(suffix, out);
+    } else if constexpr (may_stream && requires { typename Format::stream; }) {
+      return std::unique_ptr<open_trace>{new open_trace_in<live, Format>{out}};
+    }
+    return nullptr;
+  }
+
+  Profiler& profiler_;
+};
+
+}  // namespace brickprof::inline v1::detail
