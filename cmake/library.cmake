@@ -38,7 +38,9 @@ if(UNIX)
   target_compile_options(brickprof_compiled PRIVATE -fno-semantic-interposition)
   set_target_properties(brickprof_compiled PROPERTIES EXPORT_NAME compiled OUTPUT_NAME brickprof
                         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION}
-                        POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON
-                        EXCLUDE_FROM_ALL $<NOT:$<BOOL:${BRICKPROF_BUILD_COMPILED}>>)
+                        POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
+  if(NOT BRICKPROF_BUILD_COMPILED)
+    set_target_properties(brickprof_compiled PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
+  endif()
   add_library(brickprof::compiled ALIAS brickprof_compiled)
 endif()

@@ -8,13 +8,29 @@ install(TARGETS brickprof brickprof_core EXPORT brickprof FILE_SET HEADERS FILE_
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT brickprof NAMESPACE brickprof:: FILE brickprof-targets.cmake DESTINATION ${cmake_folder})
 write_basic_package_version_file(brickprof-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-install(FILES cmake/brickprof-config.cmake cmake/dependencies.cmake
+file(RELATIVE_PATH libraries_from_cmake ${CMAKE_INSTALL_FULL_DATADIR}/cmake/brickprof ${CMAKE_INSTALL_FULL_LIBDIR})
+configure_file(cmake/brickprof-config.cmake.in brickprof-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/brickprof-config.cmake cmake/dependencies.cmake
               ${PROJECT_BINARY_DIR}/brickprof-config-version.cmake DESTINATION ${cmake_folder})
 
 file(RELATIVE_PATH headers_from_pkgconfig ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/brickprof.pc.in brickprof.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/brickprof.pc DESTINATION ${pkgconfig_folder})
 install(FILES LICENSE TYPE DOC)
+
+if(BRICKPROF_BUILD_COMPILED AND TARGET brickprof_compiled)
+  # OPTIONAL, so that the headers can be installed with no build.
+  install(TARGETS brickprof_compiled EXPORT brickprof_compiled OPTIONAL)
+  install(EXPORT brickprof_compiled NAMESPACE brickprof:: FILE brickprof-compiled.cmake DESTINATION ${cmake_folder})
+  file(RELATIVE_PATH libraries_from_pkgconfig ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR})
+  configure_file(cmake/brickprof-compiled.pc.in brickprof-compiled.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/brickprof-compiled.pc DESTINATION ${pkgconfig_folder})
+  if(BUILD_SHARED_LIBS AND NOT DEFINED CMAKE_INSTALL_RPATH)
+    # The installed command finds the library beside it.
+    file(RELATIVE_PATH libraries_from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set(CMAKE_INSTALL_RPATH $ORIGIN/${libraries_from_programs})
+  endif()
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

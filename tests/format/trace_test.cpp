@@ -72,7 +72,7 @@ TEST_CASE("a long stream stays in one track, and its outermost scope may come la
   for (std::uint64_t part = 0; part < 10; ++part) {
     for (std::uint64_t left = 3000; left > 0; --left) {
       const std::uint64_t start = (part * 3000 + left) * 10;
-      elsewhere += track_of(scopes, {start, start + 10}) + lane_of(kernels, {start, start + 10});
+      elsewhere += track_of(scopes, {start, start + 10}) + track_of(kernels, {start, start + 10});
     }
     scopes.end_part();
     kernels.end_part();

@@ -4,12 +4,13 @@ import json
 import os
 import shlex
 import shutil
-import subprocess
 import sys
 import tarfile
 import tempfile
 import unittest
 from pathlib import Path
+
+from commands import run
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -19,20 +20,15 @@ OUT = Path(FOLDER.name)
 HEADERS_ONLY = [f"-DBRICKPROF_BUILD_{part}=OFF" for part in ("TESTS", "EXAMPLES", "COMMAND")]
 
 
-def run(*command, check=True, **options):
-    result = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
-    assert (result.returncode == 0) == check, result.stdout
-    return result.stdout
-
-
 def setUpModule():
-    """Installs and packs a copy, moves the installation, and deletes all that it came from."""
+    """Installs a copy with no build and packs it, moves the installation, and deletes all that it came from."""
     for copy in ("origin", "source"):
         (OUT / copy).mkdir()
-        for name in ("CMakeLists.txt", "LICENSE", "cmake", "include", "policies", "tests", "tools"):
+        for name in ("CMakeLists.txt", "LICENSE", "cmake", "include", "policies", "src", "tests", "tools"):
             (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, OUT / copy / name)
     run("cmake", "-GNinja", "-S", OUT / "origin", "-B", OUT / "origin/build", *HEADERS_ONLY)
     run("cmake", "--install", OUT / "origin/build", "--prefix", OUT / "installed")
+    run("cmake", OUT / "origin/build", "-DBRICKPROF_BUILD_COMPILED=OFF")  # cpack would build it.
     run("cpack", "-B", OUT / "packed", cwd=OUT / "origin/build")
     shutil.rmtree(OUT / "origin")
     (OUT / "installed").rename(OUT / "moved here")

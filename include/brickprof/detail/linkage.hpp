@@ -12,9 +12,20 @@
 
 /// \cond
 #if BRICKPROF_COMPILED
+#include <version>
+
+// These switches change the layout of a profile, so a library that was built without them must not link.
+#if defined(_GLIBCXX_DEBUG)
+#define BRICKPROF_DETAIL_ABI "compiled_glibcxx_debug"
+#elif defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI
+#define BRICKPROF_DETAIL_ABI "compiled_glibcxx_old_abi"
+#else
+#define BRICKPROF_DETAIL_ABI "compiled"
+#endif
+
 // The tag gives the library's functions symbols of their own. A header-only file in the same program keeps
 // its inline copies, and those can never stand in for a library that was not linked.
-#define BRICKPROF_DETAIL_API __attribute__((visibility("default"), abi_tag("compiled")))
+#define BRICKPROF_DETAIL_API __attribute__((visibility("default"), abi_tag(BRICKPROF_DETAIL_ABI)))
 #else
 #define BRICKPROF_DETAIL_API inline
 #endif

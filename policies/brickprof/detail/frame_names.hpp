@@ -1,7 +1,9 @@
 #pragma once
 // The names of the functions that return addresses lie in.
 
+#include <brickprof/collect/collector.hpp>
 #include <brickprof/platform.hpp>
+#include <brickprof/probe_rows.hpp>
 
 #if BRICKPROF_HAS_OS
 #include <charconv>
@@ -9,6 +11,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <boost/core/demangle.hpp>
 #ifdef __cpp_exceptions  // Newer Boost.Stacktrace does not compile without them.
@@ -80,5 +83,25 @@ class frame_names {
   std::map<std::string, elf_symbols> files_;
 };
 
+inline void name_frames(collector& rows, const stack_row& row) {
+  std::vector<std::string>& stack = rows.brick(row.slot).slowest_stack;
+  for (std::size_t at = 0; at < row.depth; ++at) {
+    // A return address is that of the instruction after the call, which may be another function's.
+    const auto& name =
+        rows.scratch<frame_names>().of(static_cast<std::uintptr_t>(row.return_addresses[at] - 1));
+    if (stack.empty() && name.is_profilers) continue;
+    if (stack.empty() && !name.is_function) {
+      rows(unavailable_row{
+          "function names in stacks",
+          "the program has no symbols; give the offsets to addr2line with an unstripped copy"});
+    }
+    stack.push_back(name.text);
+  }
+}
+
+}  // namespace brickprof::inline v1::detail
+#else
+namespace brickprof::inline v1::detail {
+inline void name_frames(collector& /*rows*/, const stack_row& /*row*/) {}
 }  // namespace brickprof::inline v1::detail
 #endif

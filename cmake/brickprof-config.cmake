@@ -1,7 +1,0 @@
-include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
-if(brickprof_missing)
-  set(brickprof_FOUND FALSE)
-  set(brickprof_NOT_FOUND_MESSAGE ${brickprof_missing})
-  return()
-endif()
-include(${CMAKE_CURRENT_LIST_DIR}/brickprof-targets.cmake)
