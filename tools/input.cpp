@@ -5,7 +5,6 @@
 
 #include <unistd.h>
 
-#include <brickprof/detail/numbers.hpp>
 #include <brickprof/read/load.hpp>
 
 #include "commands.hpp"
@@ -27,14 +26,7 @@ class progress_line {
     if (!on_terminal_ || clock::now() < due_) return;
     due_ = clock::now() + std::chrono::milliseconds{100};
     shown_ = true;
-    std::string line = "\rreading: ";
-    line.append(detail::bytes_text(done));
-    if (size > 0)
-      line.append(" of ")
-          .append(detail::bytes_text(size))
-          .append(", ")
-          .append(detail::share_text(done, size));
-    std::fputs(line.append("\033[K").c_str(), stderr);
+    std::fprintf(stderr, "\rreading: %s\033[K", progress_text(done, size).c_str());
   }
 
  private:

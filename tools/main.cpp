@@ -1,7 +1,7 @@
-#include <cmath>
 #include <cstddef>
 #include <cstdlib>
 #include <exception>
+#include <limits>
 #include <new>
 #include <string>
 #include <vector>
@@ -58,8 +58,9 @@ CLI::Validator number(bool may_be_zero) {
   const auto check = [may_be_zero](const std::string& text) -> std::string {
     char* end = nullptr;
     const double value = std::strtod(text.c_str(), &end);
-    if (!text.empty() && *end == '\0' && std::isfinite(value) && (value > 0 || (may_be_zero && value == 0)))
-      return {};
+    const bool in_range =
+        (may_be_zero ? value >= 0 : value > 0) && value <= std::numeric_limits<double>::max();
+    if (!text.empty() && *end == '\0' && in_range) return {};
     return "expected a number " + std::string{may_be_zero ? "from" : "above"} + " 0, not '" + text + "'";
   };
   return {check, ""};

@@ -214,6 +214,8 @@ TEST_CASE("a brick or the step against a known duration") {
   CHECK(bp::compare(1ms, run, bp::step_name)->outcome == faster);
   CHECK_FALSE(bp::compare(1ms, run, "Absent"));
   CHECK_FALSE(bp::compare(0ms, run, "Gemm"));
+  for (const double endless : {HUGE_VAL, std::nan("")})
+    CHECK_FALSE(bp::compare(std::chrono::duration<double, std::nano>{endless}, run, "Gemm"));
   CHECK(bp::compare(100us, of_times({120, 121, 119}), "A")->outcome == slower);
   CHECK(bp::compare(100us, of_times({120, 200, 72}), "A")->outcome == inconclusive);
 }

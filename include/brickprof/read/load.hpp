@@ -18,6 +18,8 @@
 
 #include <sys/stat.h>
 
+#include <brickprof/detail/concat.hpp>
+#include <brickprof/detail/numbers.hpp>
 #include <brickprof/read/detail/chrome_trace.hpp>
 #include <brickprof/read/detail/json_stream.hpp>
 #include <brickprof/read/detail/statistics.hpp>
@@ -152,6 +154,13 @@ inline status load(const std::string& path, profile& into, const read_options& o
 inline status load_bytes(std::string_view bytes, profile& into, const read_options& options = {}) {
   detail::byte_input input{bytes, options};
   return detail::load_input(input, "input", into, options);
+}
+
+/// What `read_options::progress` was given, for a person: "1.20 GB of 4.80 GB, 25.0%".
+[[nodiscard]] inline std::string progress_text(std::uint64_t done, std::uint64_t size) {
+  if (size == 0) return std::string{detail::bytes_text(done)};
+  return detail::concat(
+      {detail::bytes_text(done), " of ", detail::bytes_text(size), ", ", detail::share_text(done, size)});
 }
 
 }  // namespace brickprof::inline v1

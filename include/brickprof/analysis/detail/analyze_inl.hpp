@@ -12,6 +12,7 @@
 #include <brickprof/analysis/detail/roofline.hpp>
 #include <brickprof/analysis/detail/time_checks.hpp>
 #include <brickprof/analysis/detail/verdict.hpp>
+#include <brickprof/profile/order.hpp>
 
 namespace brickprof::inline v1 {
 
@@ -19,11 +20,13 @@ namespace detail::checks {
 
 /// Largest saving first; one finding for each kind and brick, and only the first few of each kind.
 inline std::vector<finding> ranked(std::vector<finding> found, std::size_t most_per_kind) {
-  sort_rows(found, [](const finding& a, const finding& b) {
-    return a.saving_ns != b.saving_ns ? a.saving_ns > b.saving_ns : a.severity > b.severity;
+  const std::vector<std::size_t> order = sorted_indices(found.size(), [&](std::size_t a, std::size_t b) {
+    return found[a].saving_ns != found[b].saving_ns ? found[a].saving_ns > found[b].saving_ns
+                                                    : found[a].severity > found[b].severity;
   });
   std::vector<finding> kept;
-  for (finding& next : found) {
+  for (const std::size_t at : order) {
+    finding& next = found[at];
     std::size_t of_kind = 0;
     bool repeats = false;
     for (const finding& earlier : kept) {
@@ -31,7 +34,7 @@ inline std::vector<finding> ranked(std::vector<finding> found, std::size_t most_
       ++of_kind;
       repeats = repeats || earlier.brick == next.brick;
     }
-    if (!repeats && of_kind < most_per_kind) kept.push_back(std::move(next));
+    if (!repeats && of_kind < most_per_kind) kept.emplace_back() = std::move(next);
   }
   return kept;
 }

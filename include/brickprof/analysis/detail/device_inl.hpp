@@ -3,6 +3,7 @@
 /// The bodies of device.hpp.
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -29,29 +30,31 @@ struct interval_union {
 }  // namespace detail
 
 BRICKPROF_DETAIL_API std::optional<device_summary> summarize_device(const profile& result) {
-  std::vector<const event*> events;
-  for (const event& each : result.timeline.events) {
-    if (on_device(each.kind)) events.push_back(&each);
+  const std::vector<event>& events = result.timeline.events;
+  std::vector<std::size_t> order;
+  for (std::size_t at = 0; at < events.size(); ++at) {
+    if (on_device(events[at].kind)) order.push_back(at);
   }
-  if (events.empty()) return result.device;
-  const auto earlier = [](const event* a, const event* b) { return a->start < b->start; };
-  if (!std::is_sorted(events.begin(), events.end(), earlier)) detail::sort_rows(events, earlier);
+  if (order.empty()) return result.device;
+  const auto earlier = [&](std::size_t a, std::size_t b) { return events[a].start < events[b].start; };
+  if (!std::is_sorted(order.begin(), order.end(), earlier)) detail::sort_rows(order, earlier);
 
   device_summary summary;
   detail::interval_union busy, compute, communication, transfer, progress, progress_or_transfer;
-  for (const event* each : events) {
-    busy.add(*each);
-    if (each->kind == event_kind::device_other) continue;
-    progress_or_transfer.add(*each);
-    if (each->kind == event_kind::transfer) {
-      transfer.add(*each);
-      summary.transfer_bytes = detail::saturating_add(summary.transfer_bytes, each->amount);
+  for (const std::size_t at : order) {
+    const event& each = events[at];
+    busy.add(each);
+    if (each.kind == event_kind::device_other) continue;
+    progress_or_transfer.add(each);
+    if (each.kind == event_kind::transfer) {
+      transfer.add(each);
+      summary.transfer_bytes = detail::saturating_add(summary.transfer_bytes, each.amount);
     } else {
-      progress.add(*each);
-      (each->kind == event_kind::kernel ? compute : communication).add(*each);
+      progress.add(each);
+      (each.kind == event_kind::kernel ? compute : communication).add(each);
     }
   }
-  summary.span_ns = busy.end_ns - events.front()->start;
+  summary.span_ns = busy.end_ns - events[order.front()].start;
   summary.busy_ns = busy.length;
   summary.idle_ns = summary.span_ns - busy.length;
   summary.compute_ns = compute.length;

@@ -3,7 +3,6 @@
 /// The bodies of regression.hpp.
 
 #include <chrono>
-#include <cmath>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -12,6 +11,7 @@
 
 #include <brickprof/analysis/detail/comparer.hpp>
 #include <brickprof/analysis/regression.hpp>
+#include <brickprof/detail/finite.hpp>
 
 namespace brickprof::inline v1 {
 
@@ -35,7 +35,7 @@ BRICKPROF_DETAIL_API std::optional<time_change> compare(std::chrono::duration<do
     if (calls == nullptr || calls->count == 0 || run.clock_stopped) continue;
     means.push_back(detail::regression::time_each(calls->sum_ns, calls->count));
   }
-  if (means.empty() || !std::isnormal(baseline.count()) || baseline.count() < 0) return std::nullopt;
+  if (means.empty() || !detail::is_finite(baseline.count()) || baseline.count() <= 0) return std::nullopt;
   return detail::regression::judge_change({baseline.count()}, std::move(means),
                                           detail::regression::sampling::exact_baseline, options.threshold,
                                           options.false_alarms);

@@ -3,7 +3,6 @@
 /// Each brick's place under the roofline.
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include <brickprof/analysis/detail/context.hpp>
@@ -17,7 +16,7 @@ inline void place_on_roofline(check_context& context, const brick_stats& brick) 
   const double bytes = real(work.bytes_in) + real(work.bytes_out);
   roofline_point point;
   point.time_ns = on_a_device ? brick.device.total_ns : brick.total_ns;
-  if (!std::isnormal(work.flops) || work.flops < 0 || bytes == 0 || point.time_ns == 0) return;
+  if (!is_finite(work.flops) || work.flops <= 0 || bytes == 0 || point.time_ns == 0) return;
   point.brick = brick.name;
   point.flops_per_byte = work.flops / bytes;
   point.gigaflops_per_second = work.flops / real(point.time_ns);

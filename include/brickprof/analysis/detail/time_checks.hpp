@@ -6,13 +6,14 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <brickprof/analysis/detail/context.hpp>
+#include <brickprof/profile/order.hpp>
 
 namespace brickprof::inline v1::detail::checks {
 
@@ -187,29 +188,41 @@ inline void check_unstable(check_context& context, const brick_stats& brick) {
                  "If the calls differ in size, tag them. If not, look for locks, page faults or preemption.");
 }
 
+/// `pool` holds positions in the profile's threads.
+inline void check_pool(check_context& context, std::span<const std::size_t> pool) {
+  const thread_stats* busiest = &context.run.threads[pool.front()];
+  double mean = 0;
+  for (const std::size_t at : pool) {
+    const thread_stats& thread = context.run.threads[at];
+    mean += real(thread.self_ns()) / real(pool.size());
+    if (thread.self_ns() > busiest->self_ns()) busiest = &thread;
+  }
+  const double most = real(busiest->self_ns());
+  if (pool.size() < 2 || most < context.options.imbalance * mean) return;
+  const std::string name =
+      busiest->name.empty() ? concat({"thread ", integer_text(busiest->id)}) : busiest->name;
+  context.report(
+      finding_kind::unbalanced_workers, busiest->bricks.front().name, context.host_saving(most - mean),
+      concat({"The busiest of ", count_text(pool.size()), " workers (", name, ") ran ", time_text(most), ", ",
+              readable_text(most / mean), " times their mean of ", time_text(mean), "."}),
+      "Split the work evenly, or into smaller pieces that idle workers can take.");
+}
+
 /// Workers are the threads of one process that spend most of their time in the same brick.
 inline void check_workers(check_context& context) {
-  std::map<std::pair<std::uint32_t, std::string_view>, std::vector<const thread_stats*>> pools;
-  for (const thread_stats& thread : context.run.threads) {
-    if (thread.steps.count > 0 || thread.self_ns() == 0) continue;
-    pools[{thread.process, thread.bricks.front().name}].push_back(&thread);
+  const std::vector<thread_stats>& threads = context.run.threads;
+  std::vector<std::size_t> workers;
+  for (std::size_t at = 0; at < threads.size(); ++at) {
+    if (threads[at].steps.count == 0 && threads[at].self_ns() > 0) workers.push_back(at);
   }
-  for (const auto& [key, pool] : pools) {
-    const thread_stats* busiest = pool.front();
-    double mean = 0;
-    for (const thread_stats* thread : pool) {
-      mean += real(thread->self_ns()) / real(pool.size());
-      if (thread->self_ns() > busiest->self_ns()) busiest = thread;
-    }
-    const double most = real(busiest->self_ns());
-    if (pool.size() < 2 || most < context.options.imbalance * mean) continue;
-    const std::string name =
-        busiest->name.empty() ? concat({"thread ", integer_text(busiest->id)}) : busiest->name;
-    context.report(
-        finding_kind::unbalanced_workers, key.second, context.host_saving(most - mean),
-        concat({"The busiest of ", count_text(pool.size()), " workers (", name, ") ran ", time_text(most),
-                ", ", readable_text(most / mean), " times their mean of ", time_text(mean), "."}),
-        "Split the work evenly, or into smaller pieces that idle workers can take.");
+  const auto before = [&](std::size_t a, std::size_t b) {
+    if (threads[a].process != threads[b].process) return threads[a].process < threads[b].process;
+    return threads[a].bricks.front().name < threads[b].bricks.front().name;
+  };
+  sort_rows(workers, before);
+  for (std::size_t first = 0, last = 0; first < workers.size(); first = last) {
+    while (last < workers.size() && !before(workers[first], workers[last])) ++last;
+    check_pool(context, {&workers[first], last - first});
   }
 }
 

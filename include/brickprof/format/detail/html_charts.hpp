@@ -147,47 +147,51 @@ inline void write_histogram(const page& to, std::string_view name, std::string_v
 }
 
 inline void write_histograms(const page& to) {
-  struct figure {
-    std::string_view name;
-    std::string_view place;
-    const timing* calls;
+  constexpr std::size_t most_figures = 12;
+  // Each brick has two places in this order: one for the host, and then one for its device.
+  const auto calls_at = [&](std::size_t at) -> const timing& {
+    const brick_stats& brick = to.run.bricks[at / 2];
+    return at % 2 == 0 ? brick : brick.device;
   };
-  std::vector<figure> figures;
-  for (const brick_stats& brick : to.run.bricks) {
-    if (!brick.durations.empty()) figures.push_back({brick.name, "", &brick});
-    if (!brick.device.durations.empty()) figures.push_back({brick.name, " (device)", &brick.device});
-  }
-  // One call has no distribution to show.
-  sort_rows(figures, [](const figure& a, const figure& b) {
-    return std::pair{a.calls->count > 1, a.calls->self_ns} > std::pair{b.calls->count > 1, b.calls->self_ns};
-  });
-  if (!to.run.steps.durations.empty()) figures.insert(figures.begin(), {step_name, "", &to.run.steps});
-  figures.resize(std::min<std::size_t>(figures.size(), 12));
+  const std::vector<std::size_t> order =
+      sorted_indices(2 * to.run.bricks.size(), [&](std::size_t a, std::size_t b) {
+        // One call has no distribution to show.
+        if ((calls_at(a).count > 1) != (calls_at(b).count > 1)) return calls_at(a).count > 1;
+        return calls_at(a).self_ns > calls_at(b).self_ns;
+      });
+  bool has_any = !to.run.steps.durations.empty();
+  for (const std::size_t at : order) has_any = has_any || !calls_at(at).durations.empty();
 
   to.begin_section("histograms", "Latency",
-                   figures.empty() ? "Not recorded: add storage::histogram."
-                                   : "The heaviest bricks' calls by duration, on a logarithmic axis.");
+                   has_any ? "The heaviest bricks' calls by duration, on a logarithmic axis."
+                           : "Not recorded: add storage::histogram.");
   to.out << "<div class=\"histograms\">\n";
-  for (const figure& each : figures) write_histogram(to, each.name, each.place, *each.calls);
+  std::size_t figures = 0;
+  const auto draw = [&](std::string_view name, std::string_view place, const timing& calls) {
+    if (!calls.durations.empty() && figures++ < most_figures) write_histogram(to, name, place, calls);
+  };
+  draw(step_name, "", to.run.steps);
+  for (const std::size_t at : order)
+    draw(to.run.bricks[at / 2].name, at % 2 == 0 ? "" : " (device)", calls_at(at));
   to.out << "</div>\n";
   to.end_section();
 }
 
 inline void write_steps(const page& to) {
-  std::vector<const event*> steps;
+  std::uint64_t steps = 0;
   std::uint64_t first = UINT64_MAX;
   std::uint64_t last = 0;
   std::uint64_t shortest = UINT64_MAX;
   std::uint64_t longest = 0;
   for (const event& each : to.run.timeline.events) {
     if (each.kind != event_kind::step) continue;
-    steps.push_back(&each);
+    ++steps;
     first = std::min(first, each.start);
     last = std::max(last, each.start);
     shortest = std::min(shortest, each.duration);
     longest = std::max(longest, each.duration);
   }
-  if (steps.empty()) {
+  if (steps == 0) {
     to.begin_section("steps", "Step latency over time",
                      to.run.steps.count == 0
                          ? "No steps were marked: end each iteration with BRICKPROF_STEP."
@@ -197,20 +201,21 @@ inline void write_steps(const page& to) {
 
   // Each column of pixels keeps its fastest and its slowest step, so no spike is lost.
   constexpr std::size_t columns = 500;
-  std::vector<std::pair<const event*, const event*>> extremes(columns + 1);
+  std::array<std::pair<const event*, const event*>, columns + 1> extremes{};
   const auto fraction = [&](const event* step) {
     return ratio_or_zero(real(step->start - first), real(last - first));
   };
-  for (const event* step : steps) {
-    auto& [fastest, slowest] = extremes[rounded(fraction(step) * columns)];
-    if (fastest == nullptr || step->duration < fastest->duration) fastest = step;
-    if (slowest == nullptr || step->duration > slowest->duration) slowest = step;
+  for (const event& step : to.run.timeline.events) {
+    if (step.kind != event_kind::step) continue;
+    auto& [fastest, slowest] = extremes[rounded(fraction(&step) * columns)];
+    if (fastest == nullptr || step.duration < fastest->duration) fastest = &step;
+    if (slowest == nullptr || step.duration > slowest->duration) slowest = &step;
   }
 
-  to.begin_section("steps", "Step latency over time",
-                   concat({"The timeline holds ", count_text(steps.size()), " of ",
-                           count_text(std::max<std::uint64_t>(steps.size(), to.run.steps.count)),
-                           " steps. The dashed line is a typical one."}));
+  to.begin_section(
+      "steps", "Step latency over time",
+      concat({"The timeline holds ", count_text(steps), " of ",
+              count_text(std::max(steps, to.run.steps.count)), " steps. The dashed line is a typical one."}));
   const plot area{to.out, 50, 550, 8, 230};
   const log_axis y{std::max(1.0, real(shortest)), real(longest), area.bottom, area.top};
   area.begin("Step latency over time");
@@ -221,7 +226,7 @@ inline void write_steps(const page& to) {
   }
   const auto draw = [&](const event* step) {
     area.dot(area.left + (area.right - area.left) * fraction(step), y(real(step->duration)),
-             steps.size() > 200 ? 1.5 : 2.5, plain_hue,
+             steps > 200 ? 1.5 : 2.5, plain_hue,
              concat({duration_text(step->duration), " at ", duration_text(step->start - first)}));
   };
   for (const auto& [fastest, slowest] : extremes) {
@@ -236,16 +241,20 @@ inline void write_steps(const page& to) {
 
 /// Names go beside their points, in the nearest line that no other name has taken.
 inline void draw_roofline_points(const page& to, const plot& area, const log_axis& x, const log_axis& y,
-                                 std::vector<roofline_point> points) {
+                                 const std::vector<roofline_point>& points) {
   constexpr std::size_t most_names = 12;
   constexpr std::size_t longest_name = 22;
+  const std::vector<std::size_t> by_time = sorted_indices(
+      points.size(), [&](std::size_t a, std::size_t b) { return points[a].time_ns > points[b].time_ns; });
+  const std::uint64_t least_named_ns = points[by_time[std::min(most_names, points.size()) - 1]].time_ns;
   // The heaviest bricks are named, from the top down so that the lines to their names do not cross.
-  sort_rows(points, [](const auto& a, const auto& b) { return a.time_ns > b.time_ns; });
-  const std::uint64_t least_named_ns = points[std::min(most_names, points.size()) - 1].time_ns;
-  sort_rows(points,
-            [](const auto& a, const auto& b) { return a.gigaflops_per_second > b.gigaflops_per_second; });
-  std::vector<std::pair<double, double>> taken;
-  for (const roofline_point& point : points) {
+  const std::vector<std::size_t> by_height = sorted_indices(points.size(), [&](std::size_t a, std::size_t b) {
+    return points[a].gigaflops_per_second > points[b].gigaflops_per_second;
+  });
+  std::array<std::pair<double, double>, most_names> taken{};
+  std::size_t names = 0;
+  for (const std::size_t at : by_height) {
+    const roofline_point& point = points[at];
     const double across = x(point.flops_per_byte);
     const double down = y(point.gigaflops_per_second);
     area.dot(across, down, 4, to.hue(point.brick),
@@ -254,14 +263,14 @@ inline void draw_roofline_points(const page& to, const plot& area, const log_axi
                      point.roof_rate ? concat({", bound by ", to_string(point.bound_by), " at ",
                                                percent_text(*point.roof_rate), " of the roof"})
                                      : ""}));
-    if (point.time_ns < least_named_ns || taken.size() == most_names) continue;
+    if (point.time_ns < least_named_ns || names == most_names) continue;
     double baseline = down + 3;
     const auto collides = [&](const std::pair<double, double>& other) {
       return std::abs(other.first - across) < 110 && std::abs(other.second - baseline) < 11;
     };
-    while (std::any_of(taken.begin(), taken.end(), collides)) baseline += 3;
+    while (std::any_of(taken.begin(), taken.begin() + names, collides)) baseline += 3;
     if (baseline > area.bottom) continue;
-    taken.emplace_back(across, baseline);
+    taken[names++] = {across, baseline};
     if (baseline > down + 6) area.line(across + 3, down + 3, across + 14, baseline - 3, true);
     area.label(across + (baseline > down + 6 ? 16 : 8), baseline, start_of(point.brick, longest_name),
                "name");

@@ -12,6 +12,8 @@
 #include <string_view>
 #include <system_error>
 
+#include <brickprof/detail/finite.hpp>
+
 namespace brickprof::inline v1::detail {
 
 constexpr bool is_json_space(char byte) noexcept {
@@ -28,7 +30,7 @@ std::optional<Number> whole_number(std::string_view text) noexcept {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
   if constexpr (std::floating_point<Number>) {
-    if (!std::isfinite(number)) return std::nullopt;
+    if (!is_finite(number)) return std::nullopt;
   }
   return number;
 }

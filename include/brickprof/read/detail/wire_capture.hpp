@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -13,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <brickprof/detail/finite.hpp>
 #include <brickprof/profile/profile.hpp>
 #include <brickprof/read/detail/wire_frames.hpp>
 #include <brickprof/rows.hpp>
@@ -246,7 +246,7 @@ class capture {
       texts.emplace_back(in.text());
       each.unit = static_cast<std::uint32_t>(texts.size());
     }
-    if (!std::isfinite(each.value)) in.fail();
+    if (!is_finite(each.value)) in.fail();
     each.first_argument = static_cast<std::uint32_t>(arguments.size());
     each.argument_count = has(wire::arguments) ? in.up_to() : 0;
     for (std::uint32_t left = each.argument_count; left > 0 && in.ok(); --left) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <brickprof/profile/from_events.hpp>
+#include <brickprof/profile/from_rows.hpp>
 #include <brickprof/read/detail/wire_capture.hpp>
 
 namespace brickprof::inline v1::detail::wire {
@@ -69,15 +70,9 @@ class profile_builder {
     for (const auto& [label, row] : epoch.rows) {
       if (row.count == 0) continue;
       (epoch.stopped ? clock_stood_ : clock_ran_) = true;
-      timing part;
-      part.count = row.count;
-      part.sum_ns = part.total_ns = scale.to_ns(row.total);
-      part.self_ns = scale.to_ns(row.self);
-      part.min_ns = scale.to_ns(row.min);
-      part.max_ns = scale.to_ns(row.max);
       const event_label& text = epoch.names.at(label);
       if (!row.is_step) totals_[text.name].category = text.category;
-      (row.is_step ? steps_ : totals_[text.name]) += part;
+      (row.is_step ? steps_ : totals_[text.name]) += to_timing(row, scale);
     }
     for (const auto& [what, lost] : epoch.losses) add_loss(what, lost.remedy, lost.count);
   }
