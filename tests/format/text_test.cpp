@@ -1,7 +1,7 @@
 #include <limits>
 
 #include <brickprof/format/csv_report.hpp>
-#include <brickprof/format/detail/text_of.hpp>
+#include <brickprof/format/detail/escaped.hpp>
 #include <brickprof/format/folded.hpp>
 #include <brickprof/format/text_report.hpp>
 #include <brickprof/policies/sink/text.hpp>
@@ -92,7 +92,7 @@ TEST_CASE("no name or number makes a line wider than 100 columns, or unprintable
            lines_of(written(text{}, result) + written(text{}, live_source{result}))) {
         INFO(line);
         CHECK((bp::detail::terminal_width(line) <= 100 &&
-               bp::detail::text_of(bp::detail::terminal_text{line}) == line && !line.ends_with(' ') &&
+               bp::detail::escaped(bp::detail::terminal_text{line}) == line && !line.ends_with(' ') &&
                !has(line, " nan") && !has(line, " inf")));
       }
     }

@@ -1,8 +1,9 @@
 #include <cstdint>
 #include <limits>
 
+#include <brickprof/detail/concat.hpp>
 #include <brickprof/detail/reals.hpp>
-#include <brickprof/format/detail/text_of.hpp>
+#include <brickprof/format/detail/escaped.hpp>
 #include <brickprof/format/escape.hpp>
 
 #include "samples.hpp"
@@ -68,22 +69,22 @@ TEST_CASE("reals read back the same and are always finite") {
 }
 
 TEST_CASE("each escape makes odd bytes safe") {
-  CHECK(text_of(terminal_text{odd_name}) == R"(=a"b\c;\x0a\x1b[2J\xff\x00<é>)");
-  CHECK(text_of(json_string{odd_name}) == R"("=a\"b\\c;\u000a\u001b[2J\\xff\u0000<é>")");
-  CHECK(text_of(csv_field{odd_name}) == R"("'=a""b\c;\x0a\x1b[2J\xff\x00<é>")");
-  CHECK(text_of(html_text{odd_name}) == R"(=a&quot;b\c;\x0a\x1b[2J\xff\x00&lt;é&gt;)");
+  CHECK(escaped(terminal_text{odd_name}) == R"(=a"b\c;\x0a\x1b[2J\xff\x00<é>)");
+  CHECK(escaped(json_string{odd_name}) == R"("=a\"b\\c;\u000a\u001b[2J\\xff\u0000<é>")");
+  CHECK(escaped(csv_field{odd_name}) == R"("'=a""b\c;\x0a\x1b[2J\xff\x00<é>")");
+  CHECK(escaped(html_text{odd_name}) == R"(=a&quot;b\c;\x0a\x1b[2J\xff\x00&lt;é&gt;)");
   for (const char* formula : {"+1", "-1", "@sum", "  =1"})
-    CHECK(text_of(csv_field{formula}) == text_of("\"'", formula, '"'));
-  CHECK(text_of(csv_field{"a=b"}) == "\"a=b\"");
+    CHECK(escaped(csv_field{formula}) == concat({"\"'", formula, "\""}));
+  CHECK(escaped(csv_field{"a=b"}) == "\"a=b\"");
 }
 
 TEST_CASE("overlong, cut, surrogate and reordering sequences are spelled out") {
   for (const std::string_view bytes : {"\xc0\xaf", "\xe0\x80\xaf", "\xe2\x82", "\xed\xa0\x80",
                                        "\xf4\x90\x80\x80", "\xc2\x9b", "\xe2\x80\xa8"}) {
-    CHECK(text_of(terminal_text{bytes}).size() == 4 * bytes.size());
+    CHECK(escaped(terminal_text{bytes}).size() == 4 * bytes.size());
     CHECK(terminal_width(bytes) == 4 * bytes.size());
   }
-  CHECK(text_of(terminal_text{"注意😀"}) == "注意😀");
+  CHECK(escaped(terminal_text{"注意😀"}) == "注意😀");
   CHECK(terminal_width("注意😀é") == 7);
 }
 

@@ -11,7 +11,7 @@
 #include <brickprof/detail/linkage.hpp>
 #include <brickprof/format/string_output.hpp>
 #include <brickprof/format/text.hpp>
-#include <brickprof/profile/memory.hpp>
+#include <brickprof/profile/memory.hpp>  // Unused here: programs rely on this header for it.
 
 namespace brickprof::inline v1::detail {
 

@@ -11,8 +11,10 @@
 #include <string_view>
 #include <vector>
 
+#include <brickprof/detail/concat.hpp>
 #include <brickprof/detail/reals.hpp>
-#include <brickprof/format/detail/text_of.hpp>
+#include <brickprof/format/detail/chrome_layout.hpp>
+#include <brickprof/format/detail/escaped.hpp>
 #include <brickprof/format/detail/trace_stream.hpp>
 #include <brickprof/format/escape.hpp>
 
@@ -20,8 +22,6 @@ namespace brickprof::inline v1::detail {
 
 /// Viewers forgive a missing end only in a bare array; other tools expect the object.
 enum class chrome_shape : std::uint8_t { array, object };
-
-inline constexpr int chrome_version = 1;
 
 /// Microseconds with three decimals, or five where there are hundredths of a nanosecond.
 struct microseconds {
@@ -88,7 +88,8 @@ class chrome_encoder {
     }
     out_ << '}';
     if (places_.size() <= row.number) places_.resize(row.number + 1);
-    places_[row.number] = text_of(R"(,"pid":)", row.process, R"(,"tid":)", row.number);
+    places_[row.number] =
+        concat({R"(,"pid":)", integer_text(row.process), R"(,"tid":)", integer_text(row.number)});
   }
 
   void event(const event_view& event, const placement& at) {
@@ -134,8 +135,8 @@ class chrome_encoder {
 
   BRICKPROF_DETAIL_OUTLINE void add_head(const event_view& event) {
     if (event.label >= heads_.size()) heads_.resize(std::size_t{event.label} + 1);
-    std::string& head = heads_[event.label] = text_of(",\n{\"name\":", json_string{event.name});
-    if (!event.category.empty()) head += text_of(R"(,"cat":)", json_string{event.category});
+    std::string& head = heads_[event.label] = concat({",\n{\"name\":", escaped(json_string{event.name})});
+    if (!event.category.empty()) head += concat({R"(,"cat":)", escaped(json_string{event.category})});
     head += R"(,"ph":")";
   }
 

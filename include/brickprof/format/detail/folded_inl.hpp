@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <brickprof/format/detail/text_of.hpp>
+#include <brickprof/format/detail/escaped.hpp>
 #include <brickprof/format/folded.hpp>
 
 namespace brickprof::inline v1::detail {
@@ -14,13 +14,13 @@ namespace brickprof::inline v1::detail {
 /// The format has no quoting: a semicolon would split the frame, and readers trim spaces and skip comments.
 inline std::string folded_frame(std::string_view name) {
   if (name.empty()) return "(unnamed)";
-  const std::string printable = text_of(terminal_text{name});
+  const std::string printable = escaped(terminal_text{name});
   std::string frame;
   for (std::size_t at = 0; at < printable.size(); ++at) {
     const char byte = printable[at];
     const bool at_edge = at == 0 || at + 1 == printable.size();
     if (byte == ';' || (byte == ' ' && at_edge) || (byte == '#' && at == 0)) {
-      frame += text_of(character{{&byte, 1}});
+      frame += escaped(character{{&byte, 1}});
     } else {
       frame += byte;
     }

@@ -20,7 +20,8 @@
 
 #include <protozero/pbf_writer.hpp>
 
-#include <brickprof/format/detail/text_of.hpp>
+#include <brickprof/detail/concat.hpp>
+#include <brickprof/format/detail/escaped.hpp>
 #include <brickprof/format/detail/trace_stream.hpp>
 #include <brickprof/format/escape.hpp>
 
@@ -168,7 +169,7 @@ class perfetto_encoder {
   }
 
   static void add_text(message& to, std::uint32_t field, std::string_view text) {
-    to.add_string(field, text_of(terminal_text{text}));
+    to.add_string(field, escaped(terminal_text{text}));
   }
 
   /// The bytes are valid until the next packet.
@@ -257,9 +258,9 @@ class perfetto_encoder {
 
   std::uint64_t counter_uuid(const event_view& event) {
     using namespace perfetto_proto;
-    const auto [found, is_new] =
-        counters_.try_emplace(text_of(event.process, json_string{event.name}, event.unit),
-                              (std::uint64_t{2} << 32U) + counters_.size());
+    const auto [found, is_new] = counters_.try_emplace(
+        concat({integer_text(event.process), escaped(json_string{event.name}), event.unit}),
+        (std::uint64_t{2} << 32U) + counters_.size());
     if (!is_new) return found->second;
     describe(found->second, [&](message& row) {
       row.add_uint64(track::parent, process_uuid(event.process));

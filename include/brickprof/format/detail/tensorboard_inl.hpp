@@ -13,7 +13,7 @@
 #include <boost/crc.hpp>
 
 #include <brickprof/detail/reals.hpp>
-#include <brickprof/format/detail/text_of.hpp>
+#include <brickprof/format/detail/escaped.hpp>
 #include <brickprof/format/tensorboard.hpp>
 
 namespace brickprof::inline v1::detail {
@@ -48,7 +48,7 @@ inline std::string nested(unsigned field, const std::string& bytes) {
 
 /// A `Summary.Value` with its tag and its content.
 inline std::string value(std::string_view tag, const std::string& content) {
-  return nested(1, nested(1, text_of(terminal_text{tag})) + content);
+  return nested(1, nested(1, escaped(terminal_text{tag})) + content);
 }
 
 inline std::string scalar(std::string_view tag, std::optional<double> number) {

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include <brickprof/format/detail/chrome_encoder.hpp>
+#include <brickprof/format/detail/chrome_layout.hpp>
 #include <brickprof/read/detail/chrome_draft.hpp>
 #include <brickprof/read/detail/chrome_event.hpp>
 #include <brickprof/read/detail/statistics.hpp>

@@ -1,8 +1,7 @@
 #pragma once
 /// \file
-/// A writer's bytes as a string.
+/// Escaped text as a string.
 
-#include <concepts>
 #include <string>
 
 #include <brickprof/format/string_output.hpp>
@@ -10,13 +9,14 @@
 
 namespace brickprof::inline v1::detail {
 
-/// The parts, each as a `writer` takes it, joined.
-template <class... Parts>
-std::string text_of(const Parts&... parts) {
+/// For `json_string`, `terminal_text` and their like.
+template <class Escape>
+  requires requires(writer& out, const Escape& from) { out << from; }
+std::string escaped(const Escape& from) {
   std::string text;
   string_output out{text};
   buffered_writer<256> to{out};
-  (static_cast<writer&>(to) << ... << parts);
+  static_cast<writer&>(to) << from;
   static_cast<void>(to.flush());
   return text;
 }
