@@ -36,6 +36,8 @@ if(UNIX)
   target_link_libraries(brickprof_compiled PUBLIC brickprof)
   target_compile_definitions(brickprof_compiled PUBLIC BRICKPROF_COMPILED=1)
   target_compile_options(brickprof_compiled PRIVATE -fno-semantic-interposition)
+  # It estimates the overhead for files that are optimised, whatever this build's type.
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/global.cpp PROPERTIES COMPILE_OPTIONS -O2)
   set_target_properties(brickprof_compiled PROPERTIES EXPORT_NAME compiled OUTPUT_NAME brickprof
                         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION}
                         POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)

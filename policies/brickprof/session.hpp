@@ -12,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include <brickprof/detail/linkage.hpp>
+#include <brickprof/detail/thread_leases.hpp>
 #include <brickprof/global.hpp>
 #include <brickprof/report.hpp>
 #include <brickprof/session/detail/control.hpp>
@@ -19,6 +21,14 @@
 #include <brickprof/uncounted.hpp>
 
 namespace brickprof::inline v1 {
+
+// The library holds all that a session on `global` needs. That includes the empty scopes from which the
+// overhead is estimated, and they are optimised there, so a file that is not compiles its own.
+#if BRICKPROF_COMPILED && BRICKPROF_GLOBAL && defined(__OPTIMIZE__)
+/// \cond
+extern template class __attribute__((visibility("default"))) detail::profiler_subject<global_profiler>;
+/// \endcond
+#endif
 
 /// Decides when a profiler records, and reports when that is over. Any thread may call it.
 ///
@@ -38,7 +48,9 @@ class session final {
 
   /// The last arguments only name formats: `session{prof, {.output = "a.pftrace"}, format::perfetto{}}`.
   session(Profiler& profiler, session_options options, const More&... /*formats*/)
-      : options_(std::move(options)), subject_(profiler), control_(subject_, options_) {}
+      : options_(std::move(options)),
+        subject_(profiler),
+        control_(subject_, options_, &detail::keep_library_loaded) {}
 
   explicit session(Profiler& profiler) : session(profiler, {}, More{}...) {}
 
@@ -74,7 +86,10 @@ class session final {
   status failure() const { return control_.failure(); }
 
   /// Copies of the latest finished profiles, oldest first.
-  [[nodiscard]] std::vector<profile> history() const { return control_.history(); }
+  [[nodiscard]] std::vector<profile> history() const {
+    if constexpr (Profiler::compiled_in) return control_.history();
+    return {};
+  }
 
   [[nodiscard]] const std::string& name() const noexcept { return options_.name; }
 

@@ -52,6 +52,16 @@ class Program(unittest.TestCase):
         run("cmake", "-GNinja", "-S", self.folder, "-B", self.folder, *options)
         run("cmake", "--build", self.folder)
 
+    def check_hello(self, *library):
+        """Optimised, so that the session on `global` is the library's."""
+        hello = self.compile("../../examples/hello/hello.cpp", "hello.o", "-O2", "-fvisibility=hidden", *flags("--cflags"))
+        self.assertNotIn("live_reader", run("nm", hello))
+        self.link(hello, *library)
+        report = run("env", "BRICKPROF_OUTPUT=hello.trace.json", self.folder / "engine", cwd=self.folder)
+        self.assertRegex(report, r"(?s)Decode +100 .*  Attention +100 .*Overhead")
+        events = json.loads((self.folder / "hello.trace.json").read_text())
+        self.assertEqual(sum(event["ph"] == "X" for event in events), 200)
+
     def check_reporter(self):
         self.assertRegex(run(self.folder / "engine", cwd=self.folder), r"QkvProjection .* 1\.25 ms")
         [brick] = json.loads((self.folder / "run.json").read_text())["bricks"]
@@ -70,6 +80,9 @@ class Installed(Program):
         self.link(reporter, *flags("--libs"))
         self.check_reporter()
 
+    def test_hello(self):
+        self.check_hello(*flags("--libs"))
+
 
 class Mixed(Program):
     """Files with and without the library, and each kind of library."""
@@ -86,11 +99,13 @@ class Mixed(Program):
             FetchContent_Declare(brickprof SOURCE_DIR "{HERE.parent.parent}")
             FetchContent_MakeAvailable(brickprof)""", "-DBUILD_SHARED_LIBS=ON")
         [shared] = self.folder.rglob("libbrickprof.so")
+        shared_flags = [shared, f"-Wl,-rpath,{shared.parent}", "-pthread"]
         with self.subTest("a shared library through FetchContent"):
             self.assertIn("libbrickprof.so", run("readelf", "--dynamic", self.folder / "engine"))
             self.check_reporter()
+            self.check_hello(*shared_flags)
 
-        for library in (flags("--libs"), [shared, f"-Wl,-rpath,{shared.parent}", "-pthread"]):
+        for library in (flags("--libs"), shared_flags):
             for objects in ((compiled, header_only), (header_only, compiled)):
                 with self.subTest(library=library, first=objects[0].name):
                     self.link(*objects, *library)

@@ -47,8 +47,8 @@ class row_names {
 /// the `collect(collector&, const Row&)` that you declare beside that type.
 class collector {
  public:
-  collector(profile& result, const row_names& names, tick_scale scale, std::uint32_t step_slot)
-      : result_(result), names_(names), scale_(scale), step_slot_(step_slot) {}
+  BRICKPROF_DETAIL_API collector(profile& result, const row_names& names, tick_scale scale,
+                                 std::uint32_t step_slot);
 
   [[nodiscard]] profile& result() const noexcept { return result_; }
   [[nodiscard]] const row_names& names() const noexcept { return names_; }

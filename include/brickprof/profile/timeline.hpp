@@ -78,13 +78,20 @@ class timeline {
   }
 
  private:
-  struct by_text {
-    using is_transparent = void;
-    using views = std::tuple<std::string_view, std::string_view, std::string_view>;
-    bool operator()(const views& a, const views& b) const noexcept { return a < b; }
+  struct label_view {
+    std::string_view name, category, unit;
   };
 
-  std::map<std::tuple<std::string, std::string, std::string>, std::uint32_t, by_text> indices_;
+  struct by_text {
+    using is_transparent = void;
+
+    template <class A, class B>
+    bool operator()(const A& a, const B& b) const noexcept {
+      return std::tie(a.name, a.category, a.unit) < std::tie(b.name, b.category, b.unit);
+    }
+  };
+
+  std::map<event_label, std::uint32_t, by_text> indices_;
 };
 
 }  // namespace brickprof::inline v1

@@ -15,6 +15,10 @@
 
 namespace brickprof::inline v1 {
 
+BRICKPROF_DETAIL_API collector::collector(profile& result, const row_names& names, tick_scale scale,
+                                          std::uint32_t step_slot)
+    : result_(result), names_(names), scale_(scale), step_slot_(step_slot) {}
+
 BRICKPROF_DETAIL_API brick_stats& collector::brick(std::uint32_t slot) {
   const auto [found, is_new] = bricks_.try_emplace(slot);
   if (is_new) name_brick(found->second, slot);

@@ -18,7 +18,7 @@ namespace brickprof::inline v1::detail {
 class call_paths {
  public:
   call_paths() = default;
-  explicit call_paths(const std::vector<call_node>& start) { add(start); }
+  BRICKPROF_DETAIL_API explicit call_paths(const std::vector<call_node>& start);
 
   /// The index of the child of `parent` with this name, which is added if it is new.
   BRICKPROF_DETAIL_API std::uint32_t child(std::uint32_t parent, std::string_view name);

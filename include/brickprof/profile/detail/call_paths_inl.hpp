@@ -10,6 +10,8 @@
 
 namespace brickprof::inline v1::detail {
 
+BRICKPROF_DETAIL_API call_paths::call_paths(const std::vector<call_node>& start) { add(start); }
+
 BRICKPROF_DETAIL_API std::uint32_t call_paths::child(std::uint32_t parent, std::string_view name) {
   const auto [found, is_new] =
       indices_.try_emplace({parent, std::string{name}}, static_cast<std::uint32_t>(nodes_.size()));

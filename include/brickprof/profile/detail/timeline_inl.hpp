@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <tuple>
 
 #include <brickprof/profile/timeline.hpp>
 
@@ -14,7 +13,7 @@ namespace brickprof::inline v1 {
 BRICKPROF_DETAIL_API std::optional<std::uint32_t> timeline::find_label(std::string_view name,
                                                                        std::string_view category,
                                                                        std::string_view unit) const {
-  const auto found = indices_.find(std::tuple{name, category, unit});
+  const auto found = indices_.find(label_view{name, category, unit});
   return found == indices_.end() ? std::nullopt : std::optional{found->second};
 }
 
@@ -22,8 +21,7 @@ BRICKPROF_DETAIL_API std::uint32_t timeline::intern(std::string_view name, std::
                                                     std::string_view unit) {
   if (const auto known = find_label(name, category, unit)) return *known;
   labels.push_back({std::string{name}, std::string{category}, std::string{unit}});
-  return indices_.emplace(std::tuple{name, category, unit}, static_cast<std::uint32_t>(labels.size() - 1))
-      .first->second;
+  return indices_.emplace(labels.back(), static_cast<std::uint32_t>(labels.size() - 1)).first->second;
 }
 
 BRICKPROF_DETAIL_API void timeline::add(const event_view& view) {

@@ -17,8 +17,9 @@ class session_run;
 /// Its functions are those of `session`. It follows the process through forks, with a run for each.
 class session_control final : private step_watcher {
  public:
-  /// Applies the environment to `options`. Both arguments outlive it.
-  BRICKPROF_DETAIL_API session_control(session_subject& profiler, session_options& options);
+  /// Applies the environment to `options`. It and the subject outlive this object.
+  BRICKPROF_DETAIL_API session_control(session_subject& profiler, session_options& options,
+                                       unload_blocker keep_loaded);
   session_control(const session_control&) = delete;
   session_control& operator=(const session_control&) = delete;
   BRICKPROF_DETAIL_API ~session_control();
@@ -47,6 +48,7 @@ class session_control final : private step_watcher {
   session_subject& profiler_;
   step_watcher& watcher_ = *this;
   const session_options& options_;
+  unload_blocker keep_loaded_;
   mutable per_process<session_run> run_;
   status told_;
   std::uint64_t id_ = 0;
@@ -64,7 +66,6 @@ struct no_session {
   static void poll() {}
   static session_state state() { return session_state::off; }
   static status failure() { return {}; }
-  static std::vector<profile> history() { return {}; }
   static std::uint64_t id() noexcept { return 0; }
 };
 

@@ -10,8 +10,9 @@
 
 namespace brickprof::inline v1::detail {
 
-BRICKPROF_DETAIL_API session_control::session_control(session_subject& profiler, session_options& options)
-    : profiler_(profiler), options_(options) {
+BRICKPROF_DETAIL_API session_control::session_control(session_subject& profiler, session_options& options,
+                                                      unload_blocker keep_loaded)
+    : profiler_(profiler), options_(options), keep_loaded_(keep_loaded) {
   const uncounted_allocations own;
   id_ = ++sessions_made;
   is_on_ = apply_environment(options);
@@ -83,7 +84,7 @@ BRICKPROF_DETAIL_API session_run* session_control::current(bool going_on) const 
   const auto adopt = [&](session_run& fresh, const session_run* parent) {
     if (parent != nullptr) static_cast<void>(without_throwing([&] { fresh.inherit(*parent, going_on); }));
   };
-  return run_.get(adopt, profiler_, watcher_, options_);
+  return run_.get(adopt, profiler_, watcher_, options_, keep_loaded_);
 }
 
 BRICKPROF_DETAIL_API status session_control::without_run() const noexcept {

@@ -41,8 +41,9 @@ class session_run {
   using nanoseconds = std::chrono::nanoseconds;
 
  public:
-  session_run(session_subject& profiler, step_watcher& watcher, const session_options& options) noexcept
-      : profiler_(profiler), watcher_(watcher), options_(options) {}
+  session_run(session_subject& profiler, step_watcher& watcher, const session_options& options,
+              unload_blocker keep_loaded) noexcept
+      : profiler_(profiler), watcher_(watcher), options_(options), keep_loaded_(keep_loaded) {}
 
   /// In a forked child, goes on from where the parent was. The parent's locks may be held for ever and its
   /// containers half changed, so only its numbers are read.
@@ -181,8 +182,7 @@ class session_run {
   /// Without a thread, what is due is done at steps and by `poll`.
   void start_thread() {
     if (!traits_.is_concurrent || !has_timers()) return;
-    profiler_
-        .keep_loaded();  // Otherwise dlclose could wait for the thread while it waits for the loader's lock.
+    keep_loaded_();  // Or dlclose could wait for the thread while it waits for the loader's lock.
     has_thread_ = thread_.start([this] { return poll(); });
   }
 
@@ -307,6 +307,7 @@ class session_run {
   const subject_traits traits_ = profiler_.traits();
   step_watcher& watcher_;
   const session_options& options_;
+  unload_blocker keep_loaded_;
   std::mutex control_;        // Orders `start` and `stop`, which must let go of `mutex_` half-way.
   mutable std::mutex mutex_;  // Guards what follows, and every change of the atomics but counting a step.
   std::atomic<session_state> state_{session_state::idle};

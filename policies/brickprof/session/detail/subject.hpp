@@ -9,7 +9,6 @@
 
 #include <brickprof/detail/any_source.hpp>
 #include <brickprof/detail/function_ref.hpp>
-#include <brickprof/detail/thread_leases.hpp>
 #include <brickprof/report.hpp>
 
 namespace brickprof::inline v1::detail {
@@ -21,6 +20,9 @@ struct open_trace {
   virtual status append(const any_source& from) = 0;
   virtual status finish() = 0;
 };
+
+/// Keeps the executable or library that holds a session from being unloaded.
+using unload_blocker = void (*)() noexcept;
 
 struct subject_traits {
   bool has_events = false;
@@ -50,8 +52,6 @@ class session_subject {
   virtual void flush_devices() = 0;
   /// In a forked child, drops what the parent recorded.
   virtual void after_fork() noexcept = 0;
-  /// Keeps the library that holds this object's code from being unloaded.
-  virtual void keep_loaded() noexcept = 0;
 
   /// Null if the format with this suffix, or this profiler, cannot stream.
   virtual std::unique_ptr<open_trace> start_trace(std::string_view suffix, file<>& out) = 0;
@@ -112,7 +112,6 @@ class profiler_subject final : public session_subject {
 
   profile take_snapshot(snapshot_options options) override { return snapshot(profiler_, options); }
   void flush_devices() override { call_on_flush</*OnlyDevices=*/true>(profiler_); }
-  void keep_loaded() noexcept override { keep_library_loaded(); }
 
   void after_fork() noexcept override {
     auto& core = access::core(profiler_);
