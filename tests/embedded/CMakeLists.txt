@@ -6,6 +6,7 @@ target_compile_definitions(test_embedded
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 brickprof_add_script_test(core_on_aarch64 OPTIONAL COMMAND ${here}/aarch64.sh ${CMAKE_CURRENT_BINARY_DIR}/aarch64)
+brickprof_add_script_test(bare_metal_names OPTIONAL COMMAND python3 ${here}/names_test.py ${BRICKPROF_BOOST_DIR})
 if(TARGET brickprof_command)
   set(script python3 ${here}/firmware_test.py ${CMAKE_CURRENT_BINARY_DIR}/firmware $<TARGET_FILE:brickprof_command>)
   brickprof_add_script_test(cortex_m OPTIONAL COMMAND ${script} Limits Target Example.test_report)

@@ -5,8 +5,6 @@
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
 
-#include <unistd.h>
-
 #include <cerrno>
 #include <cstddef>
 #include <string_view>
@@ -15,6 +13,7 @@
 
 #if BRICKPROF_HAS_OS
 #include <poll.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
@@ -22,6 +21,9 @@
 #endif
 
 namespace brickprof::inline v1::detail {
+
+inline constexpr int standard_output_descriptor = 1;
+inline constexpr int standard_error_descriptor = 2;
 
 #if BRICKPROF_HAS_OS
 
@@ -86,10 +88,14 @@ inline status write_descriptor(int descriptor, std::string_view bytes, std::stri
 
 #else
 
+/// The C library's `write`, under a name of our own. <unistd.h> would take `sleep`, `alarm` and many other
+/// names from the firmware.
+int c_library_write(int descriptor, const void* bytes, std::size_t size) noexcept __asm__("write");
+
 /// Goes straight to the C library's `write`: its streams would pull in `malloc`.
 inline status write_descriptor(int descriptor, std::string_view bytes, std::string_view /*name*/) noexcept {
   while (!bytes.empty()) {
-    const auto written = ::write(descriptor, bytes.data(), bytes.size());
+    const auto written = c_library_write(descriptor, bytes.data(), bytes.size());
     if (written <= 0) return status{errc::write_failed};
     bytes.remove_prefix(static_cast<std::size_t>(written));
   }
