@@ -13,6 +13,7 @@
 #include <brickprof/policies/clock/steady.hpp>
 #include <brickprof/policies/clock/systick.hpp>
 #include <brickprof/policies/clock/thread_cpu.hpp>
+#include <brickprof/policies/device/deferred_policy.hpp>
 #include <brickprof/policies/sink/chrome.hpp>
 #include <brickprof/policies/sink/csv.hpp>
 #include <brickprof/policies/sink/folded.hpp>

@@ -1,19 +1,23 @@
 #pragma once
 // Device operations between their launch and their recording.
 
+#include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <thread>
 
 #include <brickprof/basic_profiler.hpp>
 #include <brickprof/detail/clock_bridge.hpp>
-#include <brickprof/device_timer.hpp>
+#include <brickprof/detail/thread_leases.hpp>
+#include <brickprof/policies/device/deferred_policy.hpp>
 
 namespace brickprof::inline v1::detail {
 
-template <device_timer Timer>
+template <class Timer>
 struct device_operation {
-  typename Timer::marks marks{};
+  typename timer_types<Timer>::marks marks{};
   device_ticket ticket;
   std::uint64_t enqueued_by = 0;  // In the host's ticks.
   std::uint64_t number = 0;       // Its place among all that were pending.
@@ -21,15 +25,30 @@ struct device_operation {
 };
 
 /// Any thread may call it. The lock is never held while a device is waited for.
-template <device_timer Timer, std::size_t Capacity>
+template <class Timer, std::size_t Capacity>
 class pending_operations {
+  static_assert(device_timer<Timer>);
   using operation = device_operation<Timer>;
+  using handle_type = store_handle<pending_operations>;
 
  public:
-  pending_operations() = default;
+  pending_operations() noexcept {
+  }  // Not defaulted: `Capacity` operations are too many to initialise in line.
   pending_operations(const pending_operations&) = delete;
   pending_operations& operator=(const pending_operations&) = delete;
   ~pending_operations() { clear(); }
+
+  /// This process's own, or null without memory.
+  static pending_operations* find_or_make(handle_type& handle) noexcept {
+    if (pending_operations* const found = handle.store.find()) return found;
+    keep_library_loaded();  // The handle is about to point into it.
+    return handle.store.get([&](pending_operations&, const pending_operations*) {
+      handle.clear.store([](void* own) {
+        if (pending_operations* const all = static_cast<handle_type*>(own)->store.find()) all->clear();
+      });
+      handle.destroy.store([](void* own) { static_cast<handle_type*>(own)->store.destroy(); });
+    });
+  }
 
   bool begin(typename Timer::queue queue, operation& op) noexcept {
     const std::lock_guard held{mutex_};
@@ -52,12 +71,6 @@ class pending_operations {
     pending_[size_++] = op;
   }
 
-  /// The number of the latest operation so far.
-  [[nodiscard]] std::uint64_t latest() noexcept {
-    const std::lock_guard held{mutex_};
-    return added_;
-  }
-
   /// Records those that have finished. True if none is left with a number from `first` to `last`.
   template <profiler_like Profiler>
   bool resolve(Profiler& profiler, std::uint64_t first = 0, std::uint64_t last = 0) noexcept {
@@ -67,6 +80,31 @@ class pending_operations {
       if (pending_[at].number >= first) return pending_[at].number > last;
     }
     return true;
+  }
+
+  /// Waits until `resolve` is true, by asking rather than by the API's own wait, which has no deadline.
+  template <profiler_like Profiler>
+  void wait(Profiler& profiler, std::uint64_t first, std::uint64_t last, std::uint64_t patience_ns) noexcept {
+    using namespace std::chrono_literals;
+    const auto began = std::chrono::steady_clock::now();
+    while (!resolve(profiler, first, last)) {
+      const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - began;
+      if (static_cast<std::uint64_t>(waited.count()) >= patience_ns) return;
+      if (waited < 1ms) {
+        std::this_thread::yield();
+      } else {
+        std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 16, 10ms));
+      }
+    }
+  }
+
+  /// Operations that other threads launch meanwhile are not waited for, nor those that an earlier call gave
+  /// up on.
+  template <profiler_like Profiler>
+  void wait_for_new(Profiler& profiler, std::uint64_t patience_ns) noexcept {
+    const std::uint64_t last = latest();
+    wait(profiler, waited_for_.load() + 1, last, patience_ns);
+    waited_for_.store(last);
   }
 
   void clear() noexcept {
@@ -85,6 +123,11 @@ class pending_operations {
   }
 
  private:
+  [[nodiscard]] std::uint64_t latest() noexcept {
+    const std::lock_guard held{mutex_};
+    return added_;
+  }
+
   bool survives(operation& op, const status& outcome) noexcept {
     if (outcome) return true;
     if (failed_++ == 0) first_failure_ = outcome;
@@ -136,6 +179,7 @@ class pending_operations {
   Timer timer_{};
   std::size_t size_ = 0;
   std::uint64_t added_ = 0;
+  cell<std::uint64_t, true> waited_for_{};
   std::uint64_t dropped_ = 0;
   std::uint64_t failed_ = 0;
   status first_failure_;

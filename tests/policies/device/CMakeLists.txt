@@ -8,6 +8,8 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(folders "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:brickprof,INTERFACE_INCLUDE_DIRECTORIES>>")
 add_test(NAME device_off_is_nothing COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/off_test.py
          ${CMAKE_CXX_COMPILER} "-I$<JOIN:${folders},;-I>" COMMAND_EXPAND_LISTS)
+add_test(NAME device_headers COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/headers_test.py
+         ${CMAKE_CXX_COMPILER} "-I$<JOIN:${folders},;-I>" COMMAND_EXPAND_LISTS)
 
 find_package(OpenCL QUIET)
 if(OpenCL_FOUND)

@@ -6,6 +6,9 @@
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
 
+#include <brickprof/policies/clock/steady.hpp>
+#include <brickprof/policies/device/deferred.hpp>
+
 #if __has_include(<cuda_runtime_api.h>)
 #include <cuda_runtime_api.h>
 
@@ -14,8 +17,15 @@
 #include <cstdlib>
 #include <string_view>
 
-#include <brickprof/policies/clock/steady.hpp>
-#include <brickprof/policies/device/deferred.hpp>
+namespace brickprof::inline v1::detail {
+
+struct cuda_anchor {
+  cudaEvent_t event;
+  std::uint64_t steady_ns;
+  std::size_t users;
+};
+
+}  // namespace brickprof::inline v1::detail
 
 namespace brickprof::inline v1::device {
 
@@ -24,24 +34,12 @@ namespace brickprof::inline v1::device {
 /// CUDA tells only the time between two events, as a `float`. So about once a second an *anchor* event is
 /// recorded on an idle stream while the host watches, and starts are measured from the latest of those.
 class cuda_timer {
-  struct anchor {
-    cudaEvent_t event;
-    std::uint64_t steady_ns;
-    std::size_t users;
-  };
+  using anchor = detail::cuda_anchor;
 
  public:
   static constexpr std::string_view name = "CUDA device time";
   using queue = cudaStream_t;
-
-  /// The timer's own.
-  struct marks {
-    /// \cond
-    cudaEvent_t start, stop;
-    anchor* since;
-    std::uint64_t queued_ns;
-    /// \endcond
-  };
+  using marks = detail::cuda_marks;  ///< The timer's own.
 
   cuda_timer() = default;
   cuda_timer(const cuda_timer&) = delete;
@@ -190,10 +188,6 @@ class cuda_timer {
 
   per_device devices_[most_devices]{};
 };
-
-/// The device policy for CUDA.
-template <resolve When = resolve::at_step, std::size_t Pending = 4096>
-using cuda = deferred<cuda_timer, When, Pending>;
 
 }  // namespace brickprof::inline v1::device
 #endif

@@ -5,6 +5,9 @@
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
 
+#include <brickprof/detail/numbers.hpp>
+#include <brickprof/policies/device/deferred.hpp>
+
 #if __has_include(<CL/cl.h>)
 #if !defined(CL_TARGET_OPENCL_VERSION) && !defined(CL_HPP_TARGET_OPENCL_VERSION)
 /// The headers' own default, which they otherwise announce in each file.
@@ -15,9 +18,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-
-#include <brickprof/detail/numbers.hpp>
-#include <brickprof/policies/device/deferred.hpp>
 
 namespace brickprof::inline v1::device {
 
@@ -83,10 +83,6 @@ struct opencl_timer {
     return status{errc::unavailable, {what, " failed with OpenCL error ", detail::integer_text(error)}};
   }
 };
-
-/// The device policy for OpenCL. Queues need `CL_QUEUE_PROFILING_ENABLE`.
-template <resolve When = resolve::at_step, std::size_t Pending = 4096>
-using opencl = deferred<opencl_timer, When, Pending>;
 
 }  // namespace brickprof::inline v1::device
 #endif
