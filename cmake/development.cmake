@@ -10,13 +10,28 @@ else()
 endif()
 set(BRICKPROF_SANITIZE "" CACHE STRING "A value for -fsanitize=")
 
-set(BRICKPROF_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
-add_library(brickprof_development INTERFACE)
-target_link_libraries(brickprof_development INTERFACE brickprof::brickprof)
-target_compile_options(brickprof_development INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${BRICKPROF_WARNINGS}>")
+# The presets for developers and for CI make the warnings errors.
+set(BRICKPROF_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+set(compile_options "$<$<COMPILE_LANGUAGE:CXX>:${BRICKPROF_WARNINGS}>")
+set(link_options "")
 if(BRICKPROF_SANITIZE)
-  target_compile_options(brickprof_development INTERFACE -fsanitize=${BRICKPROF_SANITIZE} -fno-sanitize-recover=all)
-  target_link_options(brickprof_development INTERFACE -fsanitize=${BRICKPROF_SANITIZE})
+  list(APPEND compile_options -fsanitize=${BRICKPROF_SANITIZE} -fno-sanitize-recover=all)
+  list(APPEND link_options -fsanitize=${BRICKPROF_SANITIZE})
+endif()
+
+add_library(brickprof_header_only INTERFACE)
+target_link_libraries(brickprof_header_only INTERFACE brickprof::brickprof)
+target_compile_options(brickprof_header_only INTERFACE ${compile_options})
+target_link_options(brickprof_header_only INTERFACE ${link_options})
+
+add_library(brickprof_development INTERFACE)
+target_link_libraries(brickprof_development INTERFACE brickprof_header_only)
+if(BRICKPROF_BUILD_COMPILED AND TARGET brickprof_compiled)
+  target_link_libraries(brickprof_development INTERFACE brickprof::compiled)
+  target_compile_options(brickprof_compiled PRIVATE ${compile_options})
+  target_link_options(brickprof_compiled PRIVATE ${link_options})
+  set_target_properties(brickprof_compiled PROPERTIES CXX_STANDARD ${CMAKE_CXX_STANDARD} CXX_EXTENSIONS OFF
+                        EXPORT_COMPILE_COMMANDS ON)
 endif()
 
 # brickprof_need_package(<CMake package> <Debian package> <the option that asks for it>)
@@ -30,10 +45,12 @@ endmacro()
 # Programs that only the optional tests run, and that `all` leaves out.
 add_custom_target(optional_programs)
 
-# brickprof_add_program(<target> <sources>...)
+# brickprof_add_program(<target> [HEADER_ONLY] <sources>...)
+# Without HEADER_ONLY it links brickprof::compiled, where this build makes that.
 function(brickprof_add_program target)
-  add_executable(${target} ${ARGN})
-  target_link_libraries(${target} PRIVATE brickprof_development)
+  cmake_parse_arguments(PARSE_ARGV 1 arg HEADER_ONLY "" "")
+  add_executable(${target} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${target} PRIVATE $<IF:$<BOOL:${arg_HEADER_ONLY}>,brickprof_header_only,brickprof_development>)
 endfunction()
 
 # Adds each folder below `parent` that has a CMakeLists.txt.

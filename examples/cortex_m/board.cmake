@@ -11,7 +11,7 @@ set(here ${CMAKE_CURRENT_LIST_DIR})
 add_library(board OBJECT ${here}/board.cpp)
 target_include_directories(board PUBLIC ${here} ${here}/../../include ${here}/../../policies)
 target_include_directories(board SYSTEM PUBLIC ${CMAKE_BINARY_DIR}/only_boost)
-target_compile_options(board PUBLIC -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
+target_compile_options(board PUBLIC -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
 target_link_options(board PUBLIC -T${here}/board.ld)
 
 function(add_firmware target)

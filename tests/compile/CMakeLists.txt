@@ -9,6 +9,8 @@ endfunction()
 
 add_compiler_test(off_is_nothing test_off.py ${CMAKE_CXX_COMPILER})
 add_compiler_test(misuse test_misuse.py ${CMAKE_CXX_COMPILER})
+add_compiler_test(headers test_headers.py ${CMAKE_CXX_COMPILER})
+add_compiler_test(configure test_configure.py ${CMAKE_CXX_COMPILER})
 foreach(version 14 19)
   add_compiler_test(off_is_nothing_clang${version} test_off.py clang++-${version} optional)
 endforeach()

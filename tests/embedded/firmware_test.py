@@ -27,7 +27,8 @@ FORBIDDEN = re.compile(r"malloc|^_?free|_sbrk|^_Z(nw|na|dl|da)|__cxa_(throw|allo
 @functools.cache
 def configured(project, cpu):
     folder = FOLDER / f"{project.name}-{cpu}"
-    output_of("cmake", "-S", project, "-B", folder, "--toolchain", EXAMPLE / "toolchain.cmake", f"-DCORTEX_M_CPU={cpu}")
+    output_of("cmake", "-S", project, "-B", folder, "--toolchain", EXAMPLE / "toolchain.cmake", f"-DCORTEX_M_CPU={cpu}",
+              "-DCMAKE_COMPILE_WARNING_AS_ERROR=ON")
     return folder
 
 
