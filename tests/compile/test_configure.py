@@ -16,7 +16,8 @@ class Configure(unittest.TestCase):
             # Of the parts that take long to find, these cases need none.
             unneeded = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("Catch2", "MPI", "llama")]
             subprocess.run(["cmake", "-S", ROOT, "-B", folder, f"-DCMAKE_CXX_COMPILER={COMPILER}", *unneeded,
-                            "-DBRICKPROF_BUILD_COMMAND=OFF", *options], check=True, stdout=subprocess.DEVNULL)
+                            "--no-warn-unused-cli", "-DBRICKPROF_BUILD_COMMAND=OFF", *options],
+                           check=True, stdout=subprocess.DEVNULL)
             entries = json.loads(Path(folder, "compile_commands.json").read_text())
             tests = json.loads(subprocess.check_output(["ctest", "--show-only=json-v1"], cwd=folder))["tests"]
         return {str(Path(entry["file"]).relative_to(ROOT)): entry["command"].split() for entry in entries}, len(tests)

@@ -8,7 +8,7 @@ from compiler import HERE, ROOT, build, run
 OPENING = "#include <brickprof/detail/prologue.hpp>\n#if BRICKPROF_DETAIL_CXX20\n"
 CLOSING = "#endif\n#include <brickprof/detail/epilogue.hpp>\n"
 PUBLIC = {str(path.relative_to(root)): path for root in (ROOT / "include", ROOT / "policies")
-          for path in sorted(root.rglob("*.hpp")) if not re.search(r"/(detail/|html/|session/(?!options))", str(path)[len(str(root)):])}
+          for path in sorted(root.rglob("*.hpp")) if "detail" not in path.relative_to(root).parts}
 EVERYTHING = "".join(f"#include <{name}>\n" for name in PUBLIC if not name.endswith("/ggml.hpp"))
 XLIB = "#include <X11/Xlib.h>\n#include <X11/Xutil.h>\n"
 MIN_MAX = "#define min(a, b) ((a) < (b) ? (a) : (b))\n#define max(a, b) ((a) > (b) ? (a) : (b))\n"

@@ -1,0 +1,97 @@
+#!/usr/bin/env python3
+"""Checks that each #include points the way that docs/design.md gives. usage: [REPOSITORY]"""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Room(NamedTuple):
+    name: str
+    paths: str  # A pattern for the start of a file's path, less `brickprof/`.
+    may_include: set[str]  # The other rooms.
+    shares_detail: bool = True  # Whether other rooms may include what is in its `detail/`.
+
+
+CORE = {"vocabulary", "core"}
+HEAP_FREE = {"vocabulary", "layouts", "heap-free writers"}
+RESULTS = {"vocabulary", "profile", "analysis", "report"}
+LIBRARY = CORE | HEAP_FREE | RESULTS | {"forwarding", "collect", "format", "policy support", "probes", "policies"}
+
+# A file is in the first room that matches it.
+ROOMS = [
+    # Released paths whose code has moved to another room. They hold nothing but includes.
+    Room("forwarding", r"include/(flush|profile/(collector|columns|memory|overhead|shapes|snapshot))\.hpp", LIBRARY),
+    # The part of the core that knows no profiler.
+    Room("vocabulary", r"include/(vocabulary/|(cell|log_buckets|output|platform|probe_rows|rows|sample|source|status"
+                       r"|tick_scale|vocabulary|work)\.hpp|detail/(any_source|chrono|concat|epilogue|finite"
+                       r"|function_ref|linkage|numbers|prologue|reals)\.hpp)", set()),
+    Room("core", r"include/(detail/|[^/]*$)", {"vocabulary"}),
+    Room("profile", r"include/profile/", {"vocabulary"}),
+    Room("collect", r"include/collect/", CORE | {"profile"}, shares_detail=False),
+    Room("analysis", r"include/analysis/", {"vocabulary", "profile"}, shares_detail=False),
+    Room("report", r"include/report/", {"vocabulary", "profile", "analysis"}, shares_detail=False),
+    # What a format's reader and its writer must agree on.
+    Room("layouts", r"include/format/detail/(chrome|wire)_layout\.hpp", {"vocabulary"}),
+    Room("schema", r"include/format/json_schema\.hpp", {"vocabulary", "profile"}),
+    Room("heap-free writers", r"include/format/(csv|escape|fwd|string_output|text|wire|writer"
+                              r"|detail/(text_layout|text_summary|wire_encoder))\.hpp", HEAP_FREE),
+    Room("format", r"include/format/", HEAP_FREE | RESULTS | {"schema"}, shares_detail=False),
+    Room("read", r"include/read/", {"vocabulary", "profile", "layouts", "schema"}, shares_detail=False),
+    Room("policy support", r"policies/(thread_lanes|detail/(hardware|per_process|perf_group|thread_leases))\.hpp", CORE),
+    Room("probes", r"policies/policies/probe/", CORE | {"policy support"}),
+    Room("policies", r"policies/(policies/|detail/(clock_bridge|pending_operations)\.hpp)",
+         CORE | HEAP_FREE | {"policy support"}),
+    Room("top", r"policies/", LIBRARY),
+    Room("tools", r"tools/", LIBRARY | {"read", "top"}),
+]
+# Programs written against the release get `collector` through this include. The header does not use it.
+KEPT_FOR_THE_RELEASE = {("include/brickprof/format/text_report.hpp", "profile/memory.hpp")}
+INCLUDE = re.compile(r'^\s*#\s*include\s*(?:<brickprof/(.*?)>|"(.*?)")', re.MULTILINE)
+
+
+def room_of(path: str) -> Room | None:
+    return next((room for room in ROOMS if re.match(room.paths, path.replace("/brickprof/", "/"))), None)
+
+
+def fault_of(source: Room, target: Room, included: str) -> str | None:
+    if target is source:
+        return None
+    if target.name not in source.may_include:
+        return f"{source.name} may not include {target.name}"
+    if "/detail/" in included and (source.name == "tools" or not target.shares_detail):
+        return f"{source.name} may not reach into the detail of {target.name}"
+    return None
+
+
+def faults(root: Path) -> Iterator[str]:
+    files = {str(path.relative_to(root)): path.read_text() for folder in ("include", "policies", "tools")
+             for path in sorted((root / folder).rglob("*")) if path.suffix in (".hpp", ".h", ".cpp")}
+    for path, text in files.items():
+        source = room_of(path)
+        if source is None:
+            yield f"{path}: is in no room"
+            continue
+        if source.name == "forwarding" and re.search(r"^\s*[^#/\s]", text, re.MULTILINE):
+            yield f"{path}: a forwarding header holds no code"
+        for name, quoted in INCLUDE.findall(text):
+            if (path, name) in KEPT_FOR_THE_RELEASE:
+                continue
+            places = [f"{top}/brickprof/{name}" for top in ("include", "policies")] if name else [f"{Path(path).parent}/{quoted}"]
+            included = next((place for place in places if place in files), None)
+            if included is None:
+                yield f"{path}: {name or quoted} is not the path of one of the project's headers"
+            elif (target := room_of(included)) and (fault := fault_of(source, target, included)):
+                yield f"{path}: {fault} ({name or quoted})"
+
+
+def main() -> int:
+    found = list(faults(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parent.parent))
+    print(*found, f"rooms: {len(found)} wrong", sep="\n")
+    return int(bool(found))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+brickprof_add_script_test(rooms COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/test_rooms.py)
