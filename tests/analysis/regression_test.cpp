@@ -17,7 +17,7 @@ using runs = std::vector<bp::profile>;
 
 bp::profile& add(bp::profile& run, std::string_view name, double each_ns, std::uint64_t calls = 100) {
   bp::brick_stats& brick = run.bricks.emplace_back();
-  brick.name = name;
+  brick.name = std::string{name};  // g++ 12 at -O3 sees an overlap in assigning a view.
   brick.count = calls;
   brick.self_ns = brick.total_ns = brick.sum_ns = static_cast<std::uint64_t>(each_ns) * calls;
   return run;

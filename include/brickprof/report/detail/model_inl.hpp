@@ -39,20 +39,16 @@ BRICKPROF_DETAIL_API table::table(table&& other) noexcept = default;
 BRICKPROF_DETAIL_API table::~table() = default;
 
 BRICKPROF_DETAIL_API table& table::add_row(std::string_view name, std::uint32_t depth) {
-  rows.emplace_back().name = name;
-  rows.back().depth = depth;
+  rows.push_back({std::string{name}, depth, {}});
   filled_ = 0;
   return *this;
 }
 
 BRICKPROF_DETAIL_API cell& table::add_cell(std::string_view title, column_kind kind,
                                            std::string_view content) {
-  if (filled_ == columns.size()) {
-    columns.emplace_back().title = title;
-    columns.back().kind = kind;
-  }
+  if (filled_ == columns.size()) columns.push_back({std::string{title}, kind});
   cell& added = columns[filled_++].cells.emplace_back();
-  added.text = content;
+  added.text = std::string{content};
   return added;
 }
 
@@ -94,8 +90,7 @@ BRICKPROF_DETAIL_API table& table::bounded(std::string_view relation, bool is_bo
 }
 
 BRICKPROF_DETAIL_API void note_list::add(std::string_view label, std::string_view text) {
-  all.emplace_back().label = label;
-  all.back().text = text;
+  all.push_back({label, std::string{text}});
 }
 
 BRICKPROF_DETAIL_API void section::add(table&& filled) {
@@ -103,17 +98,15 @@ BRICKPROF_DETAIL_API void section::add(table&& filled) {
   for (column& each : filled.columns) {
     bool is_used = false;
     for (const cell& one : each.cells) is_used = is_used || !one.text.empty();
-    if (is_used) used.emplace_back() = std::move(each);
+    if (is_used) used.push_back(std::move(each));
   }
   filled.columns.swap(used);
   if (!filled.columns.empty()) tables.push_back(std::move(filled));
 }
 
 BRICKPROF_DETAIL_API section& document::add_section(std::string_view id, std::string_view title) {
-  section& added = sections.emplace_back();
-  added.id = id;
-  added.title = title;
-  return added;
+  sections.push_back({id, std::string{title}});
+  return sections.back();
 }
 
 BRICKPROF_DETAIL_API section* document::add(std::string_view id, std::string_view title, table&& filled) {
