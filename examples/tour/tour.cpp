@@ -13,7 +13,7 @@ using Bricks = bp::bricks<bp::brick<"RmsNorm", "norm">,                     // N
 inline constexpr Bricks::id qkv = Bricks::id_of("Qkv");                     // A typo does not compile.
 // [bricks]
 
-#include <brickprof/profile/snapshot.hpp>
+#include <brickprof/collect/snapshot.hpp>
 #include <brickprof/profile/summary.hpp>
 
 // [enum]

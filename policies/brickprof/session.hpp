@@ -1,6 +1,7 @@
 #pragma once
 /// \file
-/// Sessions. It brings `<brickprof/report.hpp>` and `global` with it, so include it in one file only.
+/// Sessions. It brings `<brickprof/report.hpp>` and `global` with it, so include it in one file only,
+/// or link `brickprof::compiled`.
 
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <brickprof/profile/detail/call_paths.hpp>
+#include <brickprof/profile/order.hpp>
 
 namespace brickprof::inline v1::detail {
 
@@ -33,7 +33,7 @@ BRICKPROF_DETAIL_API std::vector<call_node> call_paths::tree() const {
     if (node.count == 0 && children[index].empty()) continue;
     (node.parent == call_node::no_parent ? pending : children[node.parent]).push_back(index);
   }
-  std::stable_sort(pending.begin(), pending.end(), lighter);
+  sort_rows(pending, lighter);
 
   std::vector<call_node> ordered;
   std::vector<std::uint32_t> moved_to(nodes_.size());
@@ -43,7 +43,7 @@ BRICKPROF_DETAIL_API std::vector<call_node> call_paths::tree() const {
     moved_to[index] = static_cast<std::uint32_t>(ordered.size());
     call_node& node = ordered.emplace_back(nodes_[index]);
     if (node.parent != call_node::no_parent) node.parent = moved_to[node.parent];
-    std::stable_sort(children[index].begin(), children[index].end(), lighter);
+    sort_rows(children[index], lighter);
     pending.insert(pending.end(), children[index].begin(), children[index].end());
   }
   return ordered;
