@@ -5,16 +5,17 @@ if(brickprof_missing)
   message(FATAL_ERROR ${brickprof_missing})
 endif()
 
-# Headers that need an engine's or a device's own are a set apart, which the header check leaves out.
+# The header check leaves out the headers that need an engine's or a device's own, and the bodies, which it
+# compiles through the headers that declare them.
 function(brickprof_add_headers target root)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${root}/*.hpp ${root}/*.h)
-  set(vendor_headers ${headers})
-  set(vendors "/(ggml|cuda|opencl)\\.hpp$")
-  list(FILTER headers EXCLUDE REGEX ${vendors})
-  list(FILTER vendor_headers INCLUDE REGEX ${vendors})
+  set(unchecked_headers ${headers})
+  set(unchecked "(/ggml|/cuda|/opencl|_inl)\\.hpp$")
+  list(FILTER headers EXCLUDE REGEX ${unchecked})
+  list(FILTER unchecked_headers INCLUDE REGEX ${unchecked})
   add_library(${target} INTERFACE)
   target_sources(${target} INTERFACE FILE_SET HEADERS BASE_DIRS ${root} FILES ${headers}
-                 INTERFACE FILE_SET vendors TYPE HEADERS BASE_DIRS ${root} FILES ${vendor_headers})
+                 INTERFACE FILE_SET unchecked TYPE HEADERS BASE_DIRS ${root} FILES ${unchecked_headers})
   set_target_properties(${target} PROPERTIES INTERFACE_HEADER_SETS_TO_VERIFY HEADERS)
 endfunction()
 

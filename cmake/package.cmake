@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 set(cmake_folder ${CMAKE_INSTALL_DATADIR}/cmake/brickprof)
 set(pkgconfig_folder ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 
-install(TARGETS brickprof brickprof_core EXPORT brickprof FILE_SET HEADERS FILE_SET vendors
+install(TARGETS brickprof brickprof_core EXPORT brickprof FILE_SET HEADERS FILE_SET unchecked
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT brickprof NAMESPACE brickprof:: FILE brickprof-targets.cmake DESTINATION ${cmake_folder})
 write_basic_package_version_file(brickprof-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
