@@ -87,7 +87,8 @@ class timeline {
 
     template <class A, class B>
     bool operator()(const A& a, const B& b) const noexcept {
-      return std::tie(a.name, a.category, a.unit) < std::tie(b.name, b.category, b.unit);
+      using views = std::tuple<std::string_view, std::string_view, std::string_view>;
+      return views{a.name, a.category, a.unit} < views{b.name, b.category, b.unit};
     }
   };
 
