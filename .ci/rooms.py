@@ -47,8 +47,9 @@ ROOMS = [
     Room("top", r"policies/", LIBRARY),
     Room("tools", r"tools/", LIBRARY | {"read", "top"}),
 ]
-# Programs written against the release get `collector` through this include. The header does not use it.
-KEPT_FOR_THE_RELEASE = {("include/brickprof/format/text_report.hpp", "profile/memory.hpp")}
+# Programs written against the release get `collector` and `string_output` through these includes, which the headers do not use.
+KEPT_FOR_THE_RELEASE = {("include/brickprof/format/text_report.hpp", "profile/memory.hpp"),
+                        ("include/brickprof/read/load.hpp", "format/string_output.hpp")}
 INCLUDE = re.compile(r'^\s*#\s*include\s*(?:<brickprof/(.*?)>|"(.*?)")', re.MULTILINE)
 
 

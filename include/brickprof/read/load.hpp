@@ -27,6 +27,10 @@
 #include <brickprof/read/wire.hpp>
 #include <brickprof/status.hpp>
 
+// These two are unused here: programs rely on this header for them.
+#include <brickprof/format/string_output.hpp>
+#include <brickprof/output.hpp>
+
 namespace brickprof::inline v1 {
 
 namespace detail {
