@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "compile"))
-from compiler import build, run
+from compiler import INCLUDES, build, run
 
 VENDORS = {"CL", "cuda_runtime_api.h"}
 FOLDER = tempfile.TemporaryDirectory()
@@ -19,13 +19,15 @@ def without_vendors():
     flags = ["-nostdinc"]
     for number, folder in enumerate(Path(line.strip()) for line in listing.splitlines()):
         if any((folder / name).exists() for name in VENDORS):
+            INCLUDES[:] = [flag for flag in INCLUDES if flag != f"-I{folder}"]
             copy = Path(FOLDER.name) / str(number)
             copy.mkdir()
             for entry in folder.iterdir():
                 if entry.name not in VENDORS:
                     (copy / entry.name).symlink_to(entry)
             folder = copy
-        flags += ["-isystem", folder]
+        if f"-I{folder}" not in INCLUDES:
+            flags += ["-isystem", folder]
     return flags
 
 
