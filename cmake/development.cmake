@@ -12,6 +12,10 @@ set(BRICKPROF_SANITIZE "" CACHE STRING "A value for -fsanitize=")
 
 # The presets for developers and for CI make the warnings errors.
 set(BRICKPROF_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # At -O3, g++ 12 sees an overlap inside std::string in code as plain as `"n" + std::to_string(n)`.
+  list(APPEND BRICKPROF_WARNINGS -Wno-restrict)
+endif()
 set(compile_options "$<$<COMPILE_LANGUAGE:CXX>:${BRICKPROF_WARNINGS}>")
 set(link_options "")
 if(BRICKPROF_SANITIZE)
