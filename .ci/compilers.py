@@ -16,9 +16,9 @@ ROOTS = [ROOT / "include", ROOT / "policies"]
 WORK = ROOT / "build/compilers"
 WARNINGS = "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror".split()
 COMPILED = "-DBRICKPROF_COMPILED=1"
-# ggml.hpp needs the engine's own header, so its example builds it.
+# ggml.hpp needs the engine's own header, so its example builds it. Bodies are compiled through their own headers.
 HEADERS = {str(path.relative_to(root)): root for root in ROOTS for path in sorted(root.rglob("*.h*"))
-           if path.name != "ggml.hpp"}
+           if not str(path).endswith(("/ggml.hpp", "_inl.hpp"))}
 OTHERS_MACROS = """#include <X11/Xlib.h>
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))

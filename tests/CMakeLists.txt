@@ -5,6 +5,8 @@ if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
 else()
   add_library(brickprof_test_main STATIC support/main.cpp)
   target_link_libraries(brickprof_test_main PUBLIC Catch2::Catch2)
+  # Optimising Catch2 would take as long as compiling a test program, and test nothing of ours.
+  target_compile_options(brickprof_test_main PRIVATE -O0)
 endif()
 target_include_directories(brickprof_test_main INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 add_custom_target(unit_tests)
