@@ -28,7 +28,7 @@ int main() {
   const std::uint64_t other = id_of_another_session();
   const bp::profile since = record_and_stop(session) - before;
   std::printf("sessions %d and %d, %s; %d ns and %d bytes since\n", static_cast<int>(session.id()),
-              static_cast<int>(other), to_string(session.state()).data(),
+              static_cast<int>(other), std::string{to_string(session.state())}.c_str(),
               static_cast<int>(since.find("Qkv")->total_ns), static_cast<int>(since.memory->allocated_bytes));
 }
 

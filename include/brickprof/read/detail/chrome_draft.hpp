@@ -139,8 +139,7 @@ class chrome_draft {
     std::uint64_t unopened = 0;
     for (auto& [key, list] : edges) {
       if (!pair_as_written(list)) {
-        std::stable_sort(list.begin(), list.end(),
-                         [](const edge& a, const edge& b) { return a.time < b.time; });
+        sort_rows(list, [](const edge& a, const edge& b) { return a.time < b.time; });
       }
       std::vector<const edge*> open;
       for (const edge& each : list) {
@@ -251,7 +250,7 @@ class chrome_draft {
     keys.reserve(all.size());
     for (const event& each : all) keys.push_back({each.start, keys.size()});
     const bool children_first = children_first_votes > 0 && !is_own;
-    std::stable_sort(keys.begin(), keys.end(), [&](const key& a, const key& b) {
+    std::sort(keys.begin(), keys.end(), [&](const key& a, const key& b) {
       if (a.start != b.start) return a.start < b.start;
       const auto rank = [&](std::size_t index) {
         const bool later_first = children_first && all[index].kind == event_kind::scope;
