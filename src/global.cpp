@@ -1,7 +1,13 @@
-// The part of a session that depends on the profiler's type, for `global`.
+// What depends on the profiler's type, for `global`: a session's part, and the long ways to close a scope.
 
 #undef BRICKPROF_GLOBAL  // The library also serves the files that do not compile it out.
 
 #include <brickprof/session.hpp>
 
-template class brickprof::detail::profiler_subject<brickprof::global_profiler>;
+namespace brickprof::inline v1::detail {
+
+template class profiler_subject<global_profiler>;
+template std::uint64_t close_with_extras(global_scope&, std::uint64_t) noexcept;
+template std::uint64_t resume_close(global_scope&, progress) noexcept;
+
+}  // namespace brickprof::inline v1::detail

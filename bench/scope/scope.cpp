@@ -1,139 +1,126 @@
-// What a scope costs, beside the floor, a mutex and a map, and Tracy.
+// Times each of the rows against two bare readings of the clock, by the state of the core.
+// usage: bench_scope [SECONDS [ROW...]]   times the rows
+//        bench_scope list                 gives each row's limit of instructions
+//        bench_scope run ROW LOOPS        runs one, for instructions.py to count
 
-#include <array>
-#include <mutex>
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
 #include <string>
-#include <unordered_map>
+#include <string_view>
+#include <thread>
+#include <vector>
 
-#include <brickprof/brickprof.hpp>
-
-#ifdef TRACY_ENABLE
-#include <tracy/Tracy.hpp>
-#endif
-
-#include "kernel.hpp"
-
-namespace bp = brickprof;
-using bp::inference::BrickId;
-
-template <bp::policy... Policies>
-using profiler = bp::profiler<bp::inference::bricks, Policies...>;
-using ring = bp::storage::ring<65536>;
-
-// Not in an unnamed namespace, where the compiler could see that nothing ever switches them off.
-constinit profiler<> totals;
-constinit profiler<> other_totals;
-constinit profiler<> switched_off;
-constinit profiler<ring> with_ring;
-constinit profiler<bp::storage::histogram, ring> with_both;
-constinit profiler<bp::storage::histogram, bp::storage::call_tree> with_tree;
+#include "rows.hpp"
 
 namespace {
 
-/// What an engine's author writes in an afternoon.
-class map_scope {
- public:
-  explicit map_scope(const char* name) : name_(name) {}
-  map_scope(const map_scope&) = delete;
-  map_scope& operator=(const map_scope&) = delete;
+using steady = std::chrono::steady_clock;
 
-  ~map_scope() {
-    const auto elapsed = std::chrono::steady_clock::now() - start_;
-    static std::mutex mutex;
-    static std::unordered_map<std::string, std::chrono::nanoseconds> sums;
-    const std::lock_guard lock{mutex};
-    sums[name_] += elapsed;
+double ns_each(void (*run)(long), long loops) {
+  const steady::time_point start = steady::now();
+  run(loops);
+  return std::chrono::duration<double, std::nano>{steady::now() - start}.count() / static_cast<double>(loops);
+}
+
+/// Independent additions over a chain of multiplications. A busy sibling slows the first and not the second,
+/// so this rises when the core is shared, whatever its frequency.
+double crowding() {
+  const auto wide = [](long loops) {
+    unsigned long a = 0, b = 0, c = 0, d = 0, e = 0, f = 0;
+    for (unsigned long at = 0; at < static_cast<unsigned long>(loops); ++at) {
+#pragma GCC unroll 16
+      for (int round = 0; round < 16; ++round) {
+        a += at, b += at, c += at, d += at, e += at, f += at;
+        __asm__ volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f));
+      }
+    }
+  };
+  const auto chained = [](long loops) {
+    unsigned long value = 3;
+    for (long at = 0; at < loops; ++at) {
+#pragma GCC unroll 8
+      for (int round = 0; round < 8; ++round) {
+        value *= value;
+        __asm__ volatile("" : "+r"(value));
+      }
+    }
+  };
+  return ns_each(wide, 600) / ns_each(chained, 600);
+}
+
+struct round {
+  double least_crowding, most_crowding, floor_ns, ratio;
+};
+
+double quantile(std::vector<double> values, double share) {
+  std::sort(values.begin(), values.end());
+  return values[static_cast<std::size_t>(share * static_cast<double>(values.size()))];
+}
+
+void show(const std::vector<double>& ratios, double limit) {
+  if (ratios.size() < 20) return static_cast<void>(std::printf(" %22s", "not seen"));
+  const double median = quantile(ratios, 0.5);
+  const std::string verdict = limit == 0 ? "" : median <= limit ? "ok" : "MISSED";
+  limit == 0 ? std::printf(" %8.2f %13s", median, "")
+             : std::printf(" %8.2f %6.2f %-6s", median, limit, verdict.c_str());
+}
+
+void time_rows(const bench::row& floor, const std::vector<bench::row>& rows, long seconds) {
+  std::vector<std::vector<round>> rounds(rows.size());
+  std::vector<double> crowdings;
+  std::vector<double> floors;
+  for (const auto end = steady::now() + std::chrono::seconds{seconds}; steady::now() < end;) {
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      rows[at].run(200);
+      const double before = crowding();
+      const double floor_ns = ns_each(floor.run, 2000);
+      const double ns = ns_each(rows[at].run, rows[at].name == "sampled" ? 32'000 : 2000);
+      const double after = crowding();
+      rounds[at].push_back({std::min(before, after), std::max(before, after), floor_ns, ns / floor_ns});
+      crowdings.push_back(std::max(before, after));
+      floors.push_back(floor_ns);
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds{10});
   }
-
- private:
-  std::string name_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
-template <auto& Profiler, void (*Inside)() = bench::barrier>
-constexpr auto one_scope = [] {
-  BRICKPROF_SCOPE(Profiler, BrickId::RmsNorm);
-  Inside();
-};
-
-void add_next_row() {
-  bench::ratio_rows().push_back({"next, totals", 0.65});
-  benchmark::RegisterBenchmark("next, totals", [](benchmark::State& state) {
-    BRICKPROF_SCOPE_AS(op, totals, BrickId::RmsNorm);
-    while (state.KeepRunningBatch(2)) {
-      BRICKPROF_NEXT(op, BrickId::QkvProjection);
-      bench::barrier();
-      BRICKPROF_NEXT(op, BrickId::RmsNorm);
-      bench::barrier();
+  const double calm = quantile(crowdings, 0.002);
+  std::printf("floor %.1f ns; crowding %.2f at least, %.2f in the median\n%-16s %8s %13s %8s\n",
+              quantile(floors, 0.5), calm, quantile(crowdings, 0.5), "row", "alone", "", "shared");
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    std::vector<double> alone;
+    std::vector<double> shared;
+    for (const round& each : rounds[at]) {
+      if (each.most_crowding < 1.15 * calm) alone.push_back(each.ratio);
+      if (each.least_crowding > 1.4 * calm) shared.push_back(each.ratio);
     }
-  });
-}
-
-/// The control for the two-thread row: whatever this costs is the machine's doing, as nothing is shared.
-void add_unshared_row() {
-  const std::string name = "two threads, a profiler each";
-  bench::ratio_rows().push_back({name, 0, "id, totals"});
-  benchmark::RegisterBenchmark(name.c_str(), [](benchmark::State& state) {
-    profiler<>& own = state.thread_index() == 0 ? totals : other_totals;
-    own.begin_step();
-    for ([[maybe_unused]] const auto iteration : state) {
-      BRICKPROF_SCOPE(own, BrickId::RmsNorm);
-      bench::barrier();
-    }
-  })->Threads(2);
-}
-
-void add_name_row() {
-  static std::array<std::string, 64> names;
-  for (std::size_t at = 0; at < names.size(); ++at)
-    names[at] = "blk." + std::to_string(10 + at) + ".attn_q.weight";
-  bench::add({"run-time name of 20 characters, 64 in turn", 1.4}, [turn = std::size_t{0}]() mutable {
-    BRICKPROF_SCOPE(totals, names[turn++ % names.size()]);
-    bench::barrier();
-  });
-}
-
-template <void (*Inside)()>
-void add_rivals(const std::string& suffix, const std::string& against) {
-  bench::add({"mutex and map" + suffix, 0, against}, [] {
-    const map_scope scope{"RmsNorm"};
-    Inside();
-  });
-#ifdef TRACY_ENABLE
-  bench::add({"Tracy" + suffix, 0, against}, [] {
-    ZoneScopedN("RmsNorm");
-    Inside();
-  });
-#endif
+    std::printf("%-16s", std::string{rows[at].name}.c_str());
+    show(alone, rows[at].alone);
+    show(shared, rows[at].shared);
+    std::puts("");
+  }
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  switched_off.disable();
-  bench::size_kernel();
-
-  bench::add_floor();
-  bench::add({"id, totals", 1.10}, one_scope<totals>);
-  bench::add({"id, totals + ring", 1.15}, one_scope<with_ring>);
-  bench::add({"id, totals + histogram + ring", 1.25}, one_scope<with_both>);
-  bench::add({"id, totals + histogram + call tree"}, one_scope<with_tree>);
-  bench::add({"id with work, totals"}, [size = 4096]() mutable {
-    benchmark::DoNotOptimize(size);
-    BRICKPROF_SCOPE(totals, BrickId::RmsNorm, {.elements = size, .bytes_in = 4 * size, .flops = 2 * size});
-    bench::barrier();
-  });
-  add_next_row();
-  add_name_row();
-  bench::add({"switched off at run time", 0.05}, one_scope<switched_off>);
-  bench::add({"two threads at once, each", 1.10, "id, totals"}, one_scope<totals>)->Threads(2);
-  add_unshared_row();
-  add_rivals<bench::barrier>("", bench::floor_name);
-
-  bench::add({bench::kernel_name, 0, bench::kernel_name}, bench::kernel);
-  bench::add({"id, totals, around the kernel", 0, bench::kernel_name}, one_scope<totals, bench::kernel>);
-  bench::add({"id, totals + ring, around the kernel", 0, bench::kernel_name},
-             one_scope<with_ring, bench::kernel>);
-  add_rivals<bench::kernel>(", around the kernel", bench::kernel_name);
-  return bench::run(argc, argv);
+  const std::vector<std::string_view> words{argv + 1, argv + argc};
+  const std::span<const bench::row> rows = bench::rows();
+  if (words.size() == 1 && words[0] == "list") {
+    for (const bench::row& each : rows)
+      std::printf("%s %d\n", std::string{each.name}.c_str(), each.instructions);
+    return 0;
+  }
+  std::vector<bench::row> chosen;
+  for (const bench::row& each : rows) {
+    const bool named = std::find(words.begin(), words.end(), each.name) != words.end();
+    if (named || (words.size() < 2 && &each > &rows[1])) chosen.push_back(each);
+  }
+  const bool counts = words.size() == 3 && words[0] == "run";
+  const long number = words.empty() ? 30 : std::strtol(argv[counts ? 3 : 1], nullptr, 10);
+  if (chosen.empty() || number <= 0) {
+    std::fputs("usage: bench_scope [SECONDS [ROW...]] | list | run ROW LOOPS\n", stderr);
+    return 2;
+  }
+  counts ? chosen[0].run(number) : time_rows(rows[1], chosen, number);
 }

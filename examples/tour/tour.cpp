@@ -41,6 +41,13 @@ void names(const std::string& node_name) {
   // [names]
 }
 
+void resolved(const std::string& node_name) {
+  // [resolve]
+  const bp::resolved_name name = prof.resolve(bp::named(node_name, "operator"));  // Keep it in the node.
+  BRICKPROF_SCOPE(prof, name);
+  // [resolve]
+}
+
 bool timers() {
   using namespace std::chrono_literals;
   // [timers]
@@ -62,6 +69,7 @@ int main() {
   BRICKPROF_TAG(prof, "phase", "decode");
   names("Qkv_proj");
   names("Out_proj");
+  resolved("Out_proj");
 
   // [results]
   const bp::profile result = bp::snapshot(prof);

@@ -46,7 +46,8 @@ void choose_flusher(flush_request<Profiler>, any_flusher);
 /// Use it as `brickprof::profiler`, which fills in `Defaults`.
 ///
 /// Every recording call is `noexcept`, and does nothing while recording is off. A *name* is an id of the
-/// list, text, or a `named`. A profiler must outlive the calls into it; a `constinit` one always does.
+/// list, text, a `named`, or what `resolve` returned. A profiler must outlive the calls into it; a
+/// `constinit` one always does.
 template <brick_list Bricks, policy_of_kind<kind::bundle> Defaults, class... Policies>
 class basic_profiler {
  public:
@@ -85,7 +86,7 @@ class basic_profiler {
 
   /// Scopes that are open now are still recorded when they end.
   void disable() noexcept {
-    if constexpr (compiled_in) core_.set_mode(detail::disabled_bit, true);
+    if constexpr (compiled_in) core_.disable();
   }
 
   /// Forgets all that was recorded, and the dynamic names. Scopes that are open now are not counted.
@@ -124,6 +125,14 @@ class basic_profiler {
   /// \name Bricks
   /// @{
 
+  /// Looks a name up once, so that later calls cost what a listed brick's do. Any thread may call it, while
+  /// recording is off too. Distinct names take as much room again as `dynamic_names` gives, for good.
+  template <detail::brick_name<Bricks> Name>
+  [[nodiscard]] resolved_name resolve([[maybe_unused]] const Name& name) noexcept {
+    if constexpr (compiled_in) return detail::resolve(core_, key(name));
+    return {};
+  }
+
   template <detail::brick_name<Bricks> Name>
   BRICKPROF_DETAIL_INLINE scope_type scope([[maybe_unused]] const Name& name) noexcept {
     if constexpr (compiled_in) return enabled() ? scope_type{core_, key(name)} : scope_type{core_};
@@ -160,11 +169,17 @@ class basic_profiler {
     }
   }
 
+  /// Whether `tag` has anything to do: recording is on, or a session's schedule is going to switch it on.
+  [[nodiscard]] BRICKPROF_DETAIL_INLINE bool keeps_tags() const noexcept {
+    if constexpr (compiled_in) return core_.keeps_tags();
+    return false;
+  }
+
   template <text_like Key, arg_value Value>
   BRICKPROF_DETAIL_INLINE tag_type tag([[maybe_unused]] const Key& name,
                                        [[maybe_unused]] const Value& value) noexcept {
     if constexpr (compiled_in && setup_type::has_tags)
-      return enabled() ? tag_type{core_, arg{name, value}} : tag_type{};
+      return keeps_tags() ? tag_type{core_, arg{name, value}} : tag_type{};
     return {};
   }
 
@@ -192,14 +207,35 @@ class basic_profiler {
           if constexpr (requires { object.on_step(self); }) object.on_step(self);
         });
       }
-      if constexpr (!setup_type::lean) detail::tell_watcher(core_);
+      if constexpr (setup_type::has_sessions) detail::tell_watcher(core_);
     }
   }
 
   /// Starts this thread's next step now, leaving out the time since the last, such as a wait for a request.
   void begin_step() noexcept {
     if constexpr (compiled_in) {
-      if (enabled()) detail::with_context(core_, [&](auto& thread) { thread.step_start = core_.now(); });
+      if (enabled()) detail::with_context(core_, [&](auto& thread) { detail::begin_step(core_, thread); });
+    }
+  }
+
+  /// Whether scopes that this thread opens now are timed: recording is on, and `sample_steps` does not leave
+  /// this step out. Ask before work that only a timed scope needs.
+  [[nodiscard]] BRICKPROF_DETAIL_INLINE bool times_this_step() noexcept {
+    if constexpr (compiled_in && setup_type::is_sampled) {
+      return core_.holder_of(&detail::ticket::counting) == nullptr && enabled() &&
+             detail::times_window(core_);
+    }
+    return enabled();
+  }
+
+  /// Says that a brick's scopes are opened only while `times_this_step`, so that under `sample_steps` its
+  /// calls are estimated too. It holds for the calling thread, until a reset.
+  template <detail::brick_name<Bricks> Name>
+  BRICKPROF_DETAIL_INLINE void estimate_calls([[maybe_unused]] const Name& name) noexcept {
+    if constexpr (compiled_in && setup_type::is_sampled) {
+      detail::with_slot(core_, key(name), [&](auto& thread, std::uint32_t slot) {
+        detail::sampler_of(core_, thread).calls.mark_unseen(slot);
+      });
     }
   }
 
@@ -211,13 +247,13 @@ class basic_profiler {
 
   /// Sets the one watcher. False if there is one already.
   bool watch_steps([[maybe_unused]] step_watcher& watcher) noexcept {
-    if constexpr (compiled_in) return detail::set_watcher(full_core(), watcher);
+    if constexpr (compiled_in) return detail::set_watcher(core_if<setup_type::has_sessions>(), watcher);
     return true;
   }
 
   /// Removes the watcher, and waits for calls that have begun. Never call it from `on_step`.
   void unwatch_steps([[maybe_unused]] step_watcher& watcher) noexcept {
-    if constexpr (compiled_in) detail::remove_watcher(full_core(), watcher);
+    if constexpr (compiled_in) detail::remove_watcher(core_if<setup_type::has_sessions>(), watcher);
   }
 
   /// @}
@@ -233,14 +269,16 @@ class basic_profiler {
   /// Starts a span that any thread may stop by its name. False if one of that name is open, which goes on.
   template <detail::brick_name<Bricks> Name>
   bool start_span([[maybe_unused]] const Name& name) noexcept {
-    if constexpr (compiled_in) return enabled() && detail::start_named_span(full_core(), key(name));
+    if constexpr (compiled_in)
+      return enabled() && detail::start_named_span(core_if<setup_type::has_named_spans>(), key(name));
     return false;
   }
 
   /// False if no span of that name is open. It works while recording is off, as a scope's end does.
   template <detail::brick_name<Bricks> Name>
   bool stop_span([[maybe_unused]] const Name& name, [[maybe_unused]] const work& done = {}) noexcept {
-    if constexpr (compiled_in) return detail::stop_named_span(full_core(), key(name), done);
+    if constexpr (compiled_in)
+      return detail::stop_named_span(core_if<setup_type::has_named_spans>(), key(name), done);
     return false;
   }
 
@@ -261,7 +299,9 @@ class basic_profiler {
   template <detail::brick_name<Bricks> Name, number Value>
   void metric(const Name& name, Value value, std::string_view unit = {}) noexcept {
     if constexpr (compiled_in) {
-      if (enabled()) detail::record_metric(full_core(), key(name), static_cast<double>(value), unit, false);
+      if (enabled())
+        detail::record_metric(core_if<setup_type::has_metrics>(), key(name), static_cast<double>(value), unit,
+                              false);
     }
   }
 
@@ -304,7 +344,7 @@ class basic_profiler {
   void record([[maybe_unused]] const Name& name, [[maybe_unused]] time_span length,
               [[maybe_unused]] const device_op& op) noexcept {
     if constexpr (compiled_in) {
-      if (enabled()) detail::record_device_op(full_core(), key(name), length, op);
+      if (enabled()) detail::record_device_op(core_if<setup_type::has_devices>(), key(name), length, op);
     }
   }
 
@@ -313,7 +353,8 @@ class basic_profiler {
   [[nodiscard]] device_ticket launch([[maybe_unused]] const Name& name,
                                      [[maybe_unused]] const device_op& op) noexcept {
     if constexpr (compiled_in)
-      return enabled() ? detail::launch_device_op(full_core(), key(name), op) : device_ticket{};
+      return enabled() ? detail::launch_device_op(core_if<setup_type::has_devices>(), key(name), op)
+                       : device_ticket{};
     return {};
   }
 
@@ -321,7 +362,9 @@ class basic_profiler {
   void complete([[maybe_unused]] const device_ticket& ticket, [[maybe_unused]] std::uint64_t start,
                 [[maybe_unused]] std::uint64_t end) noexcept {
     if constexpr (compiled_in) {
-      if (ticket) detail::write_device_op(full_core(), ticket, start, detail::ticks_between(start, end));
+      if (ticket)
+        detail::write_device_op(core_if<setup_type::has_devices>(), ticket, start,
+                                detail::ticks_between(start, end));
     }
   }
 
@@ -367,9 +410,10 @@ class basic_profiler {
     return detail::key_of<setup_type>(name);
   }
 
-  auto& full_core() noexcept {
+  template <bool Capable>
+  auto& core_if() noexcept {
     static_assert(
-        !setup_type::lean,
+        Capable,
         "brickprof: metrics, named spans, devices and sessions need storage::totals, not lean_totals");
     return core_;
   }

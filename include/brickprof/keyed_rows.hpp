@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include <brickprof/cell.hpp>
 #include <brickprof/name.hpp>
@@ -23,19 +24,23 @@ class keyed_rows {
   /// What `find_or_add` returns for a new key when there is no room.
   static constexpr std::uint32_t full = UINT32_MAX;
 
+  /// For the writer. `full` if the key is not there.
+  [[nodiscard]] BRICKPROF_DETAIL_INLINE std::uint32_t find(const Key& key) const noexcept {
+    return std::uint32_t{buckets_[place_of(key)]} - 1;
+  }
+
   std::uint32_t find_or_add(const Key& key) noexcept {
-    std::size_t at = detail::first_bucket<bucket_count>(hash(key));
-    for (; buckets_[at] != 0; at = (at + 1) % bucket_count) {
-      const Key held = key_at(buckets_[at] - 1);
-      if (__builtin_memcmp(&held, &key, sizeof(Key)) == 0) return buckets_[at] - 1;
-    }
+    const std::size_t at = place_of(key);
+    if (buckets_[at] != 0) return buckets_[at] - 1U;
     const std::uint32_t index = size_.peek();
     if (index == Capacity) return full;
     entries_[index].key.store(key);
-    buckets_[at] = index + 1;
+    buckets_[at] = static_cast<bucket>(index + 1);
     size_.store(index + 1);
     return index;
   }
+
+  [[nodiscard]] std::uint32_t size() const noexcept { return size_.load(); }
 
   /// For the writer.
   [[nodiscard]] Key key_at(std::uint32_t index) const noexcept { return entries_[index].key.peek(); }
@@ -47,7 +52,7 @@ class keyed_rows {
     if (used == 0) return;
     size_.store(0);
     for (std::uint32_t index = 0; index < used; ++index) entries_[index].row.clear();
-    for (std::uint32_t& bucket : buckets_) bucket = 0;
+    for (bucket& each : buckets_) each = 0;
   }
 
   /// Calls `visit(key, row)` in order. A row too busy to be read is passed as zeros.
@@ -62,7 +67,20 @@ class keyed_rows {
  private:
   static constexpr std::size_t bucket_count = detail::bucket_count((Capacity + 1) / 2);
 
-  static std::uint64_t hash(const Key& key) noexcept {
+  using bucket = std::conditional_t<(Capacity < UINT16_MAX), std::uint16_t, std::uint32_t>;
+
+  /// The bucket that holds the key, or the empty one where it would go.
+  [[nodiscard]] BRICKPROF_DETAIL_INLINE std::size_t place_of(const Key& key) const noexcept {
+    std::size_t at = detail::first_bucket<bucket_count>(hash(key));
+    for (; buckets_[at] != 0; at = (at + 1) % bucket_count) {
+      if (__builtin_memcmp(&entries_[buckets_[at] - 1U].key.peek(), &key, sizeof(Key)) == 0) [[likely]] {
+        break;
+      }
+    }
+    return at;
+  }
+
+  BRICKPROF_DETAIL_INLINE static std::uint64_t hash(const Key& key) noexcept {
     std::uint64_t words[sizeof(Key) / sizeof(std::uint64_t)];
     __builtin_memcpy(words, &key, sizeof(Key));
     std::uint64_t state = 0;
@@ -76,7 +94,7 @@ class keyed_rows {
   };
 
   cell<std::uint32_t, Concurrent> size_;
-  std::uint32_t buckets_[bucket_count];  // An entry's index plus one. Only the writer reads them.
+  bucket buckets_[bucket_count];  // An entry's index plus one. Only the writer reads them.
   entry entries_[Capacity];
 };
 

@@ -13,6 +13,7 @@
 #include <brickprof/basic_profiler.hpp>
 #include <brickprof/detail/decode_event.hpp>
 #include <brickprof/detail/losses.hpp>
+#include <brickprof/detail/sampling_note.hpp>
 #include <brickprof/event_log.hpp>
 #include <brickprof/platform.hpp>
 #include <brickprof/source.hpp>
@@ -40,10 +41,16 @@ class live_source {
     core_.notice_fork();
     if constexpr (has_names) {
       [[maybe_unused]] const auto masked = core_.hold();
-      core_.names.pin();
-      core_.texts.pin();
+      // The tables must be pinned while they are this epoch's. If resets keep coming, nothing is shown.
+      for (int tries = config::concurrent ? 8 : 1; tries > 0; --tries) {
+        epoch_ = core_.epoch.load();
+        pin();
+        if (tries == 1 || is_current()) break;
+        unpin();
+      }
+    } else {
+      epoch_ = core_.epoch.load();
     }
-    epoch_ = core_.epoch.load();
     if constexpr (Setup::has_axis) origin_ = held([&] { return core_.axis.origin(); });
   }
 
@@ -53,8 +60,7 @@ class live_source {
   ~live_source() {
     if constexpr (has_names) {
       [[maybe_unused]] const auto masked = core_.hold();
-      core_.names.unpin();
-      core_.texts.unpin();
+      unpin();
     }
     core_.objects.for_each([](auto& object) {
       if constexpr (requires { object.end_read(); }) object.end_read();
@@ -145,6 +151,10 @@ class live_source {
       });
       sums.for_each(visit);
     }
+    if constexpr (Setup::is_sampled) {
+      if (const detail::sampling_note note = note_on_sampling(); note.as_loss().count > 0)
+        visit(note.as_loss());
+    }
   }
 
   /// \cond
@@ -159,17 +169,20 @@ class live_source {
 
   [[nodiscard]] std::string_view name_of(std::uint32_t slot) const noexcept {
     if (slot < config::first_dynamic_slot) return Setup::bricks::name_at(slot);
-    return is_dynamic(slot) ? core_.names.name(slot - config::first_dynamic_slot) : unlisted_name;
+    return is_dynamic(slot) ? core_.names.at(name_bank_).name(slot - config::first_dynamic_slot)
+                            : unlisted_name;
   }
 
   [[nodiscard]] std::string_view category_of(std::uint32_t slot) const noexcept {
     if (slot < config::first_dynamic_slot) return Setup::bricks::category_at(slot);
-    return is_dynamic(slot) ? core_.names.category(slot - config::first_dynamic_slot) : std::string_view{};
+    return is_dynamic(slot) ? core_.names.at(name_bank_).category(slot - config::first_dynamic_slot)
+                            : std::string_view{};
   }
 
   [[nodiscard]] std::string_view text_of(std::uint64_t number) const noexcept {
-    return number < Setup::names::name_count ? core_.texts.name(static_cast<std::uint32_t>(number))
-                                             : unlisted_name;
+    return number < Setup::names::name_count
+               ? core_.texts.at(text_bank_).name(static_cast<std::uint32_t>(number))
+               : unlisted_name;
   }
 
   [[nodiscard]] std::uint64_t since_origin(std::uint64_t position) const noexcept {
@@ -205,6 +218,18 @@ class live_source {
   /// \endcond
 
  private:
+  void pin() noexcept {
+    name_bank_ = core_.names.index_of(epoch_, core_.epoch);
+    text_bank_ = core_.texts.index_of(epoch_, core_.epoch);
+    core_.names.at(name_bank_).pin();
+    core_.texts.at(text_bank_).pin();
+  }
+
+  void unpin() noexcept {
+    core_.names.at(name_bank_).unpin();
+    core_.texts.at(text_bank_).unpin();
+  }
+
   static constexpr bool is_dynamic([[maybe_unused]] std::uint32_t slot) noexcept {
     if constexpr (has_names) return slot >= config::first_dynamic_slot && slot < config::slot_count;
     return false;
@@ -243,14 +268,43 @@ class live_source {
   [[nodiscard]] BRICKPROF_DETAIL_OUTLINE lean_row sum_of(std::uint32_t slot) const noexcept {
     lean_row sum{};
     for_each_shard([&](shard& each) {
-      const auto row =
-          held([&] { return detail::part_of<typename Setup::totals>(each.of_recorders).read(slot); });
+      auto row = held([&] { return detail::part_of<typename Setup::totals>(each.of_recorders).read(slot); });
       if (!row || row->count == 0) return;
+      if constexpr (Setup::is_sampled) {
+        const estimate_row untimed =
+            detail::part_of<typename Setup::sampler>(each.of_recorders).calls.read(slot);
+        row->count += untimed.calls;
+        row->total += amount{untimed.sums.total}.value;
+        row->self += amount{untimed.sums.self}.value;
+      }
       sum = {sum.count + row->count, sum.total + row->total, sum.self + row->self,
              sum.count == 0 || row->min < sum.min ? row->min : sum.min,
              row->max > sum.max ? row->max : sum.max};
     });
     return sum;
+  }
+
+  [[nodiscard]] detail::sampling_note note_on_sampling() const noexcept {
+    sampling_row steps;
+    for_each_shard([&](shard& each) {
+      const sampling_row own = detail::part_of<typename Setup::sampler>(each.of_recorders).steps.read();
+      steps.timed += own.timed;
+      steps.untimed += own.untimed;
+    });
+    double errors = 0;
+    double totals = 0;
+    const std::uint32_t used = config::first_dynamic_slot + core_.names.at(name_bank_).size();
+    for (std::uint32_t slot = 0; slot < used; ++slot) {
+      estimate_row all;
+      for_each_shard([&](shard& each) {
+        const estimate_row own = detail::part_of<typename Setup::sampler>(each.of_recorders).calls.read(slot);
+        all.calls += own.calls;
+        all.variance += own.variance;
+      });
+      errors += detail::margin_of(all.variance);
+      totals += all.calls > 0 ? static_cast<double>(sum_of(slot).total) : 0;
+    }
+    return {steps.timed, steps.untimed, totals > 0 ? errors / totals : 0};
   }
 
   // The clock reads what it read at the first scope.
@@ -300,6 +354,8 @@ class live_source {
   std::uint32_t epoch_ = 0;
   std::uint64_t origin_ = 0;
   bool marked_ = false;
+  [[no_unique_address]] typename decltype(engine::names)::index name_bank_{};
+  [[no_unique_address]] typename decltype(engine::texts)::index text_bank_{};
 };
 
 template <profiler_like Profiler>

@@ -40,6 +40,8 @@
 #define BRICKPROF_DETAIL_WHEN(condition, ...) \
   ((condition) ? static_cast<void>(__VA_ARGS__) : static_cast<void>(0))
 #define BRICKPROF_DETAIL_LIVE(owner, name) (BRICKPROF_DETAIL_SITE(owner, name)::on && (owner).enabled())
+#define BRICKPROF_DETAIL_TIMED(prof, name) \
+  (BRICKPROF_DETAIL_SITE(prof, name)::on && BRICKPROF_DETAIL_SITE(prof, name)::admits(prof))
 #define BRICKPROF_DETAIL_CALL(prof, function, name, ...)                                                    \
   BRICKPROF_DETAIL_WHEN(BRICKPROF_DETAIL_LIVE(prof, name),                                                  \
                         (prof).function(BRICKPROF_DETAIL_SITE(prof, name)::key(BRICKPROF_DETAIL_PASS(name)) \
@@ -49,7 +51,7 @@
 /// Times a brick until the block ends: `BRICKPROF_SCOPE(prof, "Norm", {.elements = n})`.
 #define BRICKPROF_SCOPE(prof, name, ...)                                                                \
   [[maybe_unused]] auto BRICKPROF_DETAIL_UNIQUE =                                                       \
-      BRICKPROF_DETAIL_LIVE(prof, name)                                                                 \
+      BRICKPROF_DETAIL_TIMED(prof, name)                                                                \
           ? BRICKPROF_DETAIL_SITE(prof, name)::template open<typename BRICKPROF_DETAIL_SITE(            \
                 prof, name)::block_scope>(prof, BRICKPROF_DETAIL_PASS(name) __VA_OPT__(, ) __VA_ARGS__) \
           : typename BRICKPROF_DETAIL_SITE(prof, name)::block_scope {}
@@ -58,7 +60,7 @@
 #define BRICKPROF_SCOPE_AS(variable, prof, name, ...)                                                   \
   [[maybe_unused]] auto variable =                                                                      \
       !BRICKPROF_DETAIL_ON(prof) ? typename BRICKPROF_DETAIL_SITE(prof, name)::named_scope{}            \
-      : BRICKPROF_DETAIL_LIVE(prof, name)                                                               \
+      : BRICKPROF_DETAIL_TIMED(prof, name)                                                              \
           ? BRICKPROF_DETAIL_SITE(prof, name)::template open<typename BRICKPROF_DETAIL_SITE(            \
                 prof, name)::named_scope>(prof, BRICKPROF_DETAIL_PASS(name) __VA_OPT__(, ) __VA_ARGS__) \
           : BRICKPROF_DETAIL_SITE(prof, name)::idle(prof)
@@ -81,7 +83,7 @@
 /// Labels the bricks that this thread begins with a number or a name, until the block ends.
 #define BRICKPROF_TAG(prof, key, ...)                                                       \
   [[maybe_unused]] auto BRICKPROF_DETAIL_UNIQUE =                                           \
-      BRICKPROF_DETAIL_ON(prof) && (prof).enabled()                                         \
+      BRICKPROF_DETAIL_ON(prof) && (prof).keeps_tags()                                      \
           ? static_cast<::brickprof::detail::tag_of<decltype(prof)>>(                       \
                 (prof).tag(BRICKPROF_DETAIL_PASS(key), BRICKPROF_DETAIL_PASS(__VA_ARGS__))) \
           : ::brickprof::detail::tag_of<decltype(prof)> {}

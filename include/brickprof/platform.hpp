@@ -31,18 +31,6 @@ namespace brickprof::inline v1 {
 /// `BRICKPROF_HAS_OS` for `if constexpr`.
 inline constexpr bool has_os = BRICKPROF_HAS_OS != 0;
 
-namespace detail {
-
-/// The same object, at an address that firmware keeps in one register. At -Os, g++ otherwise works the
-/// address out again for each member, or splits the accesses that it could pair.
-template <class Object>
-BRICKPROF_DETAIL_INLINE Object& in_register(Object& object) noexcept {
-  Object* address = &object;
-  if constexpr (!has_os) __asm__("" : "+r"(address));
-  return *address;
-}
-
-}  // namespace detail
 }  // namespace brickprof::inline v1
 
 #endif

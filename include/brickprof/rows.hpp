@@ -7,8 +7,12 @@
 
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 
+#include <brickprof/detail/only_if.hpp>
 #include <brickprof/sample.hpp>
+#include <brickprof/vocabulary/estimates.hpp>
+#include <brickprof/vocabulary/uint128.hpp>
 
 namespace brickprof::inline v1 {
 
@@ -20,11 +24,18 @@ struct lean_row {
 /// The sums from which a `timing` is made.
 struct totals_row : lean_row {
   std::uint64_t sum, first;
-  /// The squares of each duration's distance from `first`. Squared durations would overflow an integer
-  /// and cancel in a double.
+  /// The squares of each duration's distance from `first`. Squared durations would cancel in a double.
   double squares;
   std::uint64_t elements, bytes_in, bytes_out;
   double flops;
+  /// The squared durations, exactly, which the deviation between two snapshots needs. Not on bare metal.
+  [[no_unique_address]] detail::only_if<has_os, uint128> exact_squares;
+
+  [[nodiscard]] call_sums sums() const noexcept {
+    const auto real = [](std::uint64_t value) { return static_cast<double>(value); };
+    return {real(count),    real(sum),      real(total),     real(self),
+            real(elements), real(bytes_in), real(bytes_out), flops};
+  }
 
   BRICKPROF_DETAIL_INLINE void add(const sample& call) noexcept {
     add(call, *this, *this, field_store<false>{});
@@ -50,24 +61,28 @@ struct totals_row : lean_row {
     store(next.first, base);
     const auto distance = static_cast<double>(static_cast<std::int64_t>(duration - base));
     store(next.squares, old.squares + distance * distance);
+#if BRICKPROF_HAS_OS
+    const uint128 exact = old.exact_squares + uint128::product(duration, duration);
+    store(next.exact_squares.low, exact.low);
+    store(next.exact_squares.high, exact.high);
+#endif
     if (done == nullptr) {
       store(next.elements, old.elements);
       store(next.bytes_in, old.bytes_in);
       store(next.bytes_out, old.bytes_out);
       store(next.flops, old.flops);
     } else {
-      store(next.elements, saturated(old.elements, done->elements));
-      store(next.bytes_in, saturated(old.bytes_in, done->bytes_in));
-      store(next.bytes_out, saturated(old.bytes_out, done->bytes_out));
+      store(next.elements, detail::saturated(old.elements, done->elements));
+      store(next.bytes_in, detail::saturated(old.bytes_in, done->bytes_in));
+      store(next.bytes_out, detail::saturated(old.bytes_out, done->bytes_out));
       store(next.flops, old.flops + static_cast<double>(done->flops.value));
     }
   }
-
- private:
-  BRICKPROF_DETAIL_INLINE static std::uint64_t saturated(std::uint64_t so_far, amount more) noexcept {
-    return __builtin_add_overflow(so_far, more.value, &so_far) ? UINT64_MAX : so_far;
-  }
 };
+
+/// True of a `give` that ignores all rows but `loss`. A `report` with many rows may then skip them.
+template <class Give>
+concept takes_only_losses = std::remove_cvref_t<Give>::only_losses;
 
 /// A brick's value in a column of the storage's own. Every statistics format shows it.
 struct column_row {
@@ -113,6 +128,7 @@ struct tagged_row {
   const tag* tags;
   std::size_t tag_count;
   totals_row totals;
+  call_sums untimed = {};  ///< Under `sample_steps`, the estimate of the calls that `totals` lacks.
 };
 
 /// A brick's time on devices.
@@ -124,7 +140,7 @@ struct device_row {
 /// The sums of a counter or a metric.
 struct metric_sums {
   std::uint64_t count, unit, last_time;
-  double sum, first, squares, min, max, last;  ///< `squares` are as in `totals_row`.
+  double sum, first, squares, min, max, last;  ///< `squares` are of the distances from `first`, any value.
 };
 
 struct metric_row {

@@ -19,7 +19,8 @@ namespace brickprof::inline v1 {
 ///
 /// A *slot* is a brick's number: the listed bricks in order, then `unlisted_slot`, `step_slot`, and the
 /// dynamic names as they are first seen.
-template <std::size_t Listed, std::size_t Dynamic, std::unsigned_integral Tick, bool Concurrent>
+template <std::size_t Listed, std::size_t Dynamic, std::unsigned_integral Tick, bool Concurrent,
+          bool Sampled = false>
 struct shard_config {
   static constexpr std::uint32_t unlisted_slot = Listed;
   static constexpr std::uint32_t step_slot = Listed + 1;
@@ -28,6 +29,9 @@ struct shard_config {
 
   /// Whether a shard may be read while it is written.
   static constexpr bool concurrent = Concurrent;
+
+  /// Whether `sample_steps` leaves some calls untimed, and so unseen by storages.
+  static constexpr bool sampled = Sampled;
 
   /// The most fields that one event carries: its tags, its arguments and up to three of its own.
   static constexpr std::uint32_t max_fields = Concurrent || has_os ? 32 : 8;

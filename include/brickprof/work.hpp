@@ -10,6 +10,7 @@
 #include <type_traits>
 
 #include <brickprof/detail/chrono.hpp>
+#include <brickprof/platform.hpp>
 
 namespace brickprof::inline v1 {
 
@@ -41,6 +42,14 @@ struct amount {
     }
   }
 };
+
+namespace detail {
+
+BRICKPROF_DETAIL_INLINE std::uint64_t saturated(std::uint64_t so_far, amount more) noexcept {
+  return __builtin_add_overflow(so_far, more.value, &so_far) ? UINT64_MAX : so_far;
+}
+
+}  // namespace detail
 
 /// The work of one call, from which reports derive rates. Name the fields that apply, in this order.
 struct work {

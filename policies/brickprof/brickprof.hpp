@@ -28,7 +28,9 @@
 #include <brickprof/policies/storage/call_tree.hpp>
 #include <brickprof/policies/storage/histogram.hpp>
 #include <brickprof/policies/storage/lean_totals.hpp>
+#include <brickprof/policies/storage/no_totals.hpp>
 #include <brickprof/policies/storage/ring.hpp>
+#include <brickprof/policies/storage/sample_steps.hpp>
 #include <brickprof/policies/storage/totals.hpp>
 #include <brickprof/policies/threading/cortex_m.hpp>
 #include <brickprof/policies/threading/locked.hpp>

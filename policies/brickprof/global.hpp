@@ -14,9 +14,11 @@
 
 namespace brickprof::inline v1 {
 
-/// Totals, quantiles, a call tree and each thread's latest events, with the text report on standard error.
-using global_profiler = profiler<inference::bricks, enabled<BRICKPROF_GLOBAL != 0>, storage::histogram,
-                                 storage::call_tree, storage::ring<131072>>;
+/// Totals, quantiles, a call tree, totals by "phase" and "layer", and each thread's latest events, with the
+/// text report on standard error.
+using global_profiler =
+    profiler<inference::bricks, enabled<BRICKPROF_GLOBAL != 0>, storage::histogram, storage::call_tree,
+             storage::by_tag<"phase", "layer">, storage::ring<131072>>;
 
 /// One object for an executable and its shared libraries, under hidden visibility too. Like any profiler it
 /// records until a `session` or `disable` stops it.

@@ -23,11 +23,20 @@
 
 namespace brickprof::inline v1 {
 
+namespace detail {
+using global_scope = scope_state<global_profiler::setup_type>;
+}  // namespace detail
+
 // The library holds all that a session on `global` needs. That includes the empty scopes from which the
 // overhead is estimated, and they are optimised there, so a file that is not compiles its own.
 #if BRICKPROF_COMPILED && BRICKPROF_GLOBAL && defined(__OPTIMIZE__)
 /// \cond
 extern template class __attribute__((visibility("default"))) detail::profiler_subject<global_profiler>;
+// So are the two long ways to close a scope. Opening stays here: each library has a ticket of its own.
+extern template __attribute__((visibility("default"))) std::uint64_t detail::close_with_extras(
+    detail::global_scope&, std::uint64_t) noexcept;
+extern template __attribute__((visibility("default"))) std::uint64_t detail::resume_close(
+    detail::global_scope&, detail::progress) noexcept;
 /// \endcond
 #endif
 

@@ -10,6 +10,7 @@
 #if BRICKPROF_HAS_OS
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <concepts>
@@ -23,12 +24,17 @@
 
 namespace brickprof::inline v1 {
 
+/// When a thread's memory becomes resident.
+enum class paging : std::uint8_t { on_demand, up_front };
+
 /// One `Lane` for each thread that asks, kept after the thread has ended.
 ///
 /// The lanes of up to 16 ended threads (fewer if they are large) stay theirs. Beyond that, a new thread
 /// takes one over and calls its `hand_over()`, so memory follows the most threads alive at once.
 /// A constant-initialised object never frees, and so works before `main` and after it.
-template <std::default_initializable Lane>
+///
+/// A lane is made without `{}` in pages of zeros, so members that have no initialiser are zero and untouched.
+template <std::default_initializable Lane, paging Paging = paging::on_demand>
 class thread_lanes {
  public:
   constexpr thread_lanes() noexcept : frees_(!__builtin_is_constant_evaluated()) {}
@@ -41,7 +47,7 @@ class thread_lanes {
       detail::lane_header* const older = lane->older;
       lane->owner.store(nullptr);
       static_cast<Lane*>(lane->content)->~Lane();
-      std::free(lane->content);
+      munmap(lane->content, sizeof(Lane));
       lane->drop_reference();
       lane = older;
     }
@@ -56,6 +62,15 @@ class thread_lanes {
     }
     return find_mine();
   }
+
+  /// \cond
+  /// Stores a ticket to this thread's lane. It is revoked when the thread ends or forks.
+  BRICKPROF_DETAIL_INLINE void keep(detail::ticket& place, const detail::ticket& granted) noexcept {
+    if (mine() == nullptr) return;
+    detail::thread_leases->shortcut = &place;
+    place = granted;
+  }
+  /// \endcond
 
   /// Any thread may call it at any time. In a forked child it leaves out the parent's lanes.
   template <std::invocable<Lane&> Visit>
@@ -87,13 +102,14 @@ class thread_lanes {
   BRICKPROF_DETAIL_COLD Lane* find_mine() noexcept {
     if (void* const content = detail::find_lease(this)) return static_cast<Lane*>(content);
     // Making a lane may allocate, and the program's allocator may itself be profiled.
-    if (detail::is_leasing) return nullptr;
+    if (detail::is_leasing || !detail::backoff.allows(sizeof(Lane))) return nullptr;
     detail::is_leasing = true;
     detail::lane_header* lane = detail::share_own_lane(newest_.load());
     if (lane == nullptr) lane = take_over();
     if (lane == nullptr) lane = create();
     const bool leased = lane != nullptr && detail::add_lease(*lane);
     detail::is_leasing = false;
+    if (!leased) detail::backoff.refused(sizeof(Lane));
     return leased ? static_cast<Lane*>(lane->content) : nullptr;
   }
 
@@ -103,18 +119,27 @@ class thread_lanes {
     return lane;
   }
 
-  // Not operator new, so that the allocations probe does not count the profiler. Constructing the lane
-  // touches every page, so no scope takes a page fault later.
+  // Not operator new, so that the allocations probe does not count the profiler.
   BRICKPROF_DETAIL_COLD detail::lane_header* create() noexcept {
-    constexpr std::size_t alignment = alignof(Lane) > 128 ? alignof(Lane) : 128;
+    static_assert(alignof(Lane) <= 4096,
+                  "brickprof: a thread's storage cannot be aligned to more than a page");
     void* const content =
-        std::aligned_alloc(alignment, (sizeof(Lane) + alignment - 1) / alignment * alignment);
-    detail::lane_header* const lane = content != nullptr ? detail::lane_header::make(this, content) : nullptr;
+        mmap(nullptr, sizeof(Lane), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (content == MAP_FAILED) return nullptr;
+    detail::lane_header* const lane = detail::lane_header::make(this, content);
     if (lane == nullptr) {
-      std::free(content);
+      munmap(content, sizeof(Lane));
       return nullptr;
     }
-    ::new (content) Lane{};
+    if constexpr (Paging == paging::up_front) {
+      for (std::size_t at = 0; at < sizeof(Lane); at += 4096) static_cast<volatile char*>(content)[at] = 0;
+    } else {
+#ifdef MADV_NOHUGEPAGE
+      madvise(content, sizeof(Lane), MADV_NOHUGEPAGE);  // Or one touch could make 2 MB resident.
+#endif
+    }
+    ::new (content) Lane;
+    __asm__ volatile("" : : "r"(content) : "memory");  // The compiler must not take the zeros for garbage.
     lane->older = newest_.load();
     while (!newest_.replace(lane->older, lane)) {
     }

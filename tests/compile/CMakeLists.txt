@@ -15,3 +15,8 @@ foreach(version 14 19)
   add_compiler_test(off_is_nothing_clang${version} test_off.py clang++-${version} optional)
 endforeach()
 add_compiler_test(misuse_clang14 test_misuse.py clang++-14 optional)
+
+# The limits are counts of what g++ 12 makes for x86-64, and no timings.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compiler_test(instructions ../../bench/scope/instructions.py g++-12 optional)
+endif()

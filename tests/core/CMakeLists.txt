@@ -1,3 +1,4 @@
-brickprof_add_tests(core bricks.cpp recording.cpp selection.cpp ../policies/clock/clocks.cpp
+brickprof_add_tests(core bricks.cpp names.cpp overlaps.cpp recording.cpp sampling.cpp selection.cpp
+                    ../policies/clock/clocks.cpp
                     ../policies/storage/storage.cpp)
 add_subdirectory(process)

@@ -57,7 +57,7 @@ void descend(full& prof, int levels) {
 }
 
 TEST_CASE("recursion 10,000 deep is counted once in a total") {
-  full prof;
+  static full prof;  // The frames need the stack, under a sanitizer.
   descend(prof, 10'000);
   run(prof, a, 5);
   const bp::profile result = bp::snapshot(prof);
@@ -137,7 +137,8 @@ TEST_CASE("timers stopped out of order keep their totals, and the tree recovers"
   const bp::profile result = bp::snapshot(prof);
   CHECK(stats(result, "A").total_ns == 10);
   CHECK(stats(result, "B").total_ns == 25);
-  CHECK(result.self_ns() <= 31);
+  CHECK(stats(result, "A").self_ns == 5);
+  CHECK(result.self_ns() == 31);
   CHECK(tree(result).back() == "0 C 1 1 1");
 }
 

@@ -165,6 +165,17 @@ TEST_CASE("a wire capture is found behind any log, plain or gzipped") {
   CHECK(has(refusal(long_log), "line 1, column 6"));
 }
 
+TEST_CASE("estimates come back as estimates") {
+  bp::profile original = full_profile();
+  original.bricks[1].untimed = {1, 1, 2.25, false};
+  original.sampling = {16, 3, 45, 1, 900};
+  original.from_kept_events = true;
+  const bp::profile copy = read(json_of(original));
+  CHECK(json_of(copy) == json_of(original));
+  CHECK(copy.sampling.has_value());
+  CHECK(copy.from_kept_events);
+}
+
 TEST_CASE("version 1 of both formats is still read") {
   CHECK(json_of(sample("version1.json")) == json_of(full_profile()));
   const bp::profile trace = sample("version1.trace.json");

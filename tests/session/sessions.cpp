@@ -109,6 +109,35 @@ TEST_CASE_METHOD(rig<stepped>, "a schedule skips, warms up, records and repeats"
   CHECK(occurrences(flushed, row_of_a) == 2);
 }
 
+TEST_CASE_METHOD(rig<stepped>, "a tag set while a schedule skips is kept; at no other time while off") {
+  int evaluated = 0;
+  {
+    auto session = session_on(prof, {.schedule = {.skip = 2, .record = 2, .repeat = 2}});
+    REQUIRE(session.pause());
+    BRICKPROF_TAG(prof, "paused", ++evaluated);
+    REQUIRE(session.resume());
+    BRICKPROF_TAG(prof, "phase", "decode");
+    steps(1, 8);
+    REQUIRE(session.history().size() == 2);
+    for (const bp::profile& round : session.history())
+      CHECK(round.timeline.arguments.size() == round.timeline.events.size());
+    BRICKPROF_TAG(prof, "ended", ++evaluated);
+  }
+  BRICKPROF_TAG(prof, "off", ++evaluated);
+  CHECK(evaluated == 0);
+}
+
+TEST_CASE("the ready profiler keeps totals by phase and layer") {
+  const auto prof = std::make_unique<bp::global_profiler>();
+  BRICKPROF_TAG(*prof, "phase", "decode");
+  BRICKPROF_TAG(*prof, "layer", 3);
+  {
+    BRICKPROF_SCOPE(*prof, "RmsNorm");
+  }
+  CHECK(bp::snapshot(*prof).tag_groups.at(0).tags ==
+        bp::name_map<std::string>{{"layer", "3"}, {"phase", "decode"}});
+}
+
 TEST_CASE_METHOD(rig<stepped>, "a schedule may be open-ended, and says if it never recorded") {
   const std::uint64_t record = GENERATE(0U, 3U);
   auto session = session_on(prof, {.schedule = {.skip = 2, .record = record, .repeat = 0}, .history = 9});

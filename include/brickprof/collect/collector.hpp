@@ -77,6 +77,8 @@ class collector {
   BRICKPROF_DETAIL_API void operator()(const call_row& row);
   BRICKPROF_DETAIL_API void operator()(const tagged_row& row);
   BRICKPROF_DETAIL_API void operator()(const metric_row& row);
+  BRICKPROF_DETAIL_API void operator()(const estimate_row& row);
+  BRICKPROF_DETAIL_API void operator()(const sampling_row& row);
 
   template <class Row>
     requires std::is_class_v<Row>

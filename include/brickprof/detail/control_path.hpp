@@ -46,7 +46,7 @@ void submit(engine<Setup>& core, const Sample& what) noexcept {
 template <profiler_setup Setup>
 bool set_watcher(engine<Setup>& core, step_watcher& watcher) noexcept {
   step_watcher* none = nullptr;
-  if (!core.more.watcher.replace(none, &watcher)) return false;
+  if (!core.watching.watcher.replace(none, &watcher)) return false;
   core.set_mode(watched_bit, true);
   return true;
 }
@@ -54,19 +54,19 @@ bool set_watcher(engine<Setup>& core, step_watcher& watcher) noexcept {
 template <profiler_setup Setup>
 void tell_watcher(engine<Setup>& core) noexcept {
   if ((core.mode.peek() & watched_bit) == 0) return;
-  core.more.watcher_calls.add_shared(1);
-  if (step_watcher* const watcher = core.more.watcher.load()) watcher->on_step();
-  core.more.watcher_calls.modify([](std::uint32_t calls) { return calls == 0 ? 0 : calls - 1; });
+  core.watching.calls.add_shared(1);
+  if (step_watcher* const watcher = core.watching.watcher.load()) watcher->on_step();
+  core.watching.calls.modify([](std::uint32_t calls) { return calls == 0 ? 0 : calls - 1; });
 }
 
 template <profiler_setup Setup>
 void remove_watcher(engine<Setup>& core, step_watcher& watcher) noexcept {
-  if (core.more.watcher.load() != &watcher) return;
+  if (core.watching.watcher.load() != &watcher) return;
   core.notice_fork();
   core.set_mode(watched_bit, false);
-  core.more.watcher.store(nullptr);
+  core.watching.watcher.store(nullptr);
   // An exchange, not a load: a step that counts itself in after this one is sure to see the null.
-  while (core.more.watcher_calls.modify([](std::uint32_t calls) { return calls; }) != 0) {
+  while (core.watching.calls.modify([](std::uint32_t calls) { return calls; }) != 0) {
   }
 }
 

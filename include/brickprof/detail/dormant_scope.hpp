@@ -8,11 +8,11 @@
 
 namespace brickprof::inline v1::detail {
 
-/// The variable of a `BRICKPROF_SCOPE_AS` whose brick `without` leaves out. It must still work as a scope,
-/// because `next` may go on to a brick that is kept.
+/// A scope that is usually closed: that of a `BRICKPROF_SCOPE` under `sample_steps`, or the variable of a
+/// `BRICKPROF_SCOPE_AS` whose brick `without` leaves out, from which `next` may go on to one that is kept.
 ///
 /// It hands only a temporary to the recording functions, never its own address. So the compiler can follow
-/// it everywhere, and drops it whole where no `next` wakes it.
+/// it everywhere, and drops it whole on each path where it stays closed.
 template <profiler_setup Setup>
 class dormant_scope {
  public:
@@ -20,6 +20,13 @@ class dormant_scope {
 
   BRICKPROF_DETAIL_INLINE dormant_scope() noexcept : held_() {}
   BRICKPROF_DETAIL_INLINE explicit dormant_scope(engine<Setup>& core) noexcept : held_(core) {}
+
+  template <brick_key<Setup> Key, std::same_as<work>... Work>
+  BRICKPROF_DETAIL_INLINE dormant_scope(engine<Setup>& core, Key key, const Work&... done) noexcept {
+    scope<Setup> awake{core, key, done...};
+    put_back(awake);
+  }
+
   BRICKPROF_DETAIL_INLINE dormant_scope(dormant_scope&& other) noexcept : held_(std::move(other.held_)) {}
   BRICKPROF_DETAIL_INLINE ~dormant_scope() { close(); }
 

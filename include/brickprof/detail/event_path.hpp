@@ -7,7 +7,8 @@
 #include <string_view>
 
 #include <brickprof/detail/event_builder.hpp>
-#include <brickprof/detail/resolve.hpp>
+#include <brickprof/detail/finite.hpp>
+#include <brickprof/detail/sampling_path.hpp>
 #include <brickprof/device_op.hpp>
 
 namespace brickprof::inline v1::detail {
@@ -25,7 +26,11 @@ void write_call(engine<Setup>& core, thread_context<Setup>& thread, std::uint32_
                 typename Setup::tick end, std::initializer_list<arg> arguments = {}) noexcept {
   if constexpr (Setup::has_tags) call.tags = thread.tags;
   core.write_shard(thread, epoch, [&](auto& shards) {
-    recorders_of<Setup>::record(call, core.objects, shards, thread.of_recorders);
+    using recorders = recorders_of<Setup>;
+    std::uint32_t took = 0;
+    if constexpr (engine<Setup>::has_fast_path)
+      took = recorders::try_record(call, core.objects, shards, thread.of_recorders);
+    recorders::record(call, core.objects, shards, thread.of_recorders, took);
     if constexpr (Setup::has_events) {
       event_builder<Setup> event{core, thread};
       if (call.kind == event_kind::step) event.add(field::amount, call.work->elements.value);
@@ -49,11 +54,15 @@ BRICKPROF_DETAIL_OUTLINE void record_measured(engine<Setup>& core, Key key, time
 template <profiler_setup Setup>
 BRICKPROF_DETAIL_OUTLINE void record_step(engine<Setup>& core, amount items) noexcept {
   [[maybe_unused]] const auto held = core.hold();
-  thread_context<Setup>* const thread = core.raw_context();
-  if (thread == nullptr) return;
-  if (core.is_behind(*thread)) {  // This is the thread's first call, so nothing says when the step began.
-    core.catch_up(*thread);
-    return core.count(untimed_step);
+  thread_context<Setup>* thread = nullptr;
+  if constexpr (engine<Setup>::has_fast_path) thread = core.ticket_holder();
+  if (thread == nullptr) {
+    thread = core.raw_context();
+    if (thread == nullptr) return;
+    if (core.is_behind(*thread)) {  // This is the thread's first call, so nothing says when the step began.
+      core.catch_up(*thread);
+      return core.count(untimed_step);
+    }
   }
   const typename Setup::tick now = core.now();
   const std::uint64_t ticks = ticks_between(thread->step_start, now);
@@ -61,6 +70,16 @@ BRICKPROF_DETAIL_OUTLINE void record_step(engine<Setup>& core, amount items) noe
   thread->step_start = now;
   write_call(core, *thread, thread->epoch.peek(),
              {Setup::config::step_slot, event_kind::step, ticks, 0, ticks, &done}, now);
+  if constexpr (Setup::is_sampled) sample_next_step(core, *thread, ticks);
+}
+
+template <profiler_setup Setup>
+void begin_step(engine<Setup>& core, thread_context<Setup>& thread) noexcept {
+  if constexpr (Setup::is_sampled) {
+    // A thread that has only followed others' steps times the first of its own.
+    if (sampler_of(core, thread).steps.begin_leading()) stop_counting(core, thread);
+  }
+  thread.step_start = core.now();
 }
 
 /// Where a span began.
@@ -108,7 +127,7 @@ BRICKPROF_DETAIL_OUTLINE bool start_named_span(engine<Setup>& core, Key key) noe
   with_slot(core, key, [&](thread_context<Setup>& thread, std::uint32_t slot) {
     // All names without room share this slot, and one would stop another.
     if (slot == Setup::config::unlisted_slot) return core.count(text_lost);
-    auto& span = core.more.spans[slot];
+    auto& span = core.spans[slot];
     span_stamps stamps{thread.epoch.peek()};
     std::uint32_t seen = span.stamp.load();
     if (seen == stamps.open || seen == stamps.changing || !span.stamp.replace(seen, stamps.changing)) return;
@@ -122,7 +141,7 @@ template <profiler_setup Setup, brick_key<Setup> Key>
 BRICKPROF_DETAIL_OUTLINE bool stop_named_span(engine<Setup>& core, Key key, const work& done) noexcept {
   bool stopped = false;
   with_slot(core, key, [&](thread_context<Setup>& thread, std::uint32_t slot) {
-    auto& span = core.more.spans[slot];
+    auto& span = core.spans[slot];
     span_stamps stamps{thread.epoch.peek()};
     if (!span.stamp.replace(stamps.open, stamps.changing)) return;
     const auto start = static_cast<typename Setup::tick>(span.start.load());
@@ -149,18 +168,16 @@ BRICKPROF_DETAIL_OUTLINE void record_instant(engine<Setup>& core, Key key, insta
 template <profiler_setup Setup, brick_key<Setup> Key>
 BRICKPROF_DETAIL_OUTLINE void record_metric(engine<Setup>& core, Key key, double value, std::string_view unit,
                                             bool on_timeline) noexcept {
-  // By its bits, because -ffast-math takes isfinite to be true.
-  const auto bits = __builtin_bit_cast(std::uint64_t, value);
   with_slot(core, key, [&](thread_context<Setup>& thread, std::uint32_t slot) {
-    if (((bits >> 52U) & 0x7FFU) == 0x7FFU) return core.count(bad_value);
+    if (!is_finite(value)) return core.count(bad_value);
     if (slot == Setup::config::unlisted_slot) return core.count(text_lost);
     const metric_sample metric{slot, unit.empty() ? field::no_text : core.number_text(unit, thread), value,
                                position_of(core, core.now())};
     core.write_shard(thread, thread.epoch.peek(), [&](auto& shards) {
       recorders_of<Setup>::record(metric, core.objects, shards, thread.of_recorders);
-      if (!on_timeline) return;
+      if (!on_timeline && Setup::has_totals) return;
       event_builder<Setup> event{core, thread};
-      event.add(field::value, bits);
+      event.add(field::value, __builtin_bit_cast(std::uint64_t, value));
       if (metric.unit != field::no_text) event.add(field{field::unit, value_type::text, metric.unit});
       event.write(shards, event_kind::counter, slot, metric.time, 0);
     });

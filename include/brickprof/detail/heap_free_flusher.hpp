@@ -16,7 +16,8 @@ struct heap_free_flusher {
   static status flush(Profiler& profiler) {
     using setup = typename Profiler::setup_type;
     // Totals on the wire are smallest as one function. Any other format would grow many times over.
-    if constexpr (setup::lean && !setup::has_events && only_drains(typename setup::all{})) {
+    if constexpr (lean_storage<typename setup::totals> && !setup::has_events &&
+                  only_drains(typename setup::all{})) {
       return squeezed(profiler);
     } else {
       return write_all(profiler);

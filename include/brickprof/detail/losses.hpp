@@ -14,7 +14,7 @@ void core_losses(engine<Setup>& core, std::uint64_t unlisted_calls, Visit& visit
   const auto show = [&](std::string_view what, std::string_view remedy, std::uint64_t count) {
     if (count > 0) visit(loss{what, remedy, count});
   };
-  const auto counted = [&](mishap what) { return core.mishap_counts[what].load(); };
+  const auto counted = [&](loss_kind what) { return core.loss_counts[what].load(); };
   show("unlisted calls", "list them or raise dynamic_names", unlisted_calls);
   show("untimed steps", "call begin_step first", counted(untimed_step));
   if constexpr (engine<Setup>::may_lack_context) {
@@ -28,6 +28,10 @@ void core_losses(engine<Setup>& core, std::uint64_t unlisted_calls, Visit& visit
     show("texts and metric names without room", "raise dynamic_names", counted(text_lost));
     show("metric values that were not finite", "pass finite numbers", counted(bad_value));
   }
+  if constexpr (thread_context<Setup>::lists_scopes) {
+    show("overlapping timers with inexact times", "have at most 1,024 open on a thread, or use spans",
+         counted(deep_overlap));
+  }
   if constexpr (Setup::has_tags) {
     show("arguments and tags without room", "have fewer open at once", counted(field_lost));
   }
@@ -37,6 +41,7 @@ void core_losses(engine<Setup>& core, std::uint64_t unlisted_calls, Visit& visit
 class loss_sums : public ignore_rows {
  public:
   using ignore_rows::operator();
+  static constexpr bool only_losses = true;
 
   void operator()(const loss& lost) noexcept {
     if (lost.count == 0) return;

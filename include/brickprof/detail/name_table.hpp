@@ -63,10 +63,16 @@ class name_table {
   }
 
   /// Gives the room of earlier epochs back, unless the table is pinned; `add` then tries again.
-  void make_room(const epoch_cell& current) noexcept {
-    ledger_.modify([&](std::uint64_t packed) {
+  /// Returns whether the table is the current epoch's.
+  bool make_room(const epoch_cell& current) noexcept {
+    const std::uint64_t after = ledger_.modify([&](std::uint64_t packed) {
       return unpack(packed).pins == 0 ? pack(opened(unpack(packed), current.load())) : packed;
     });
+    return unpack(after).epoch == (current.load() & 0xFFFU);
+  }
+
+  [[nodiscard]] std::uint32_t size() const noexcept {
+    return static_cast<std::uint32_t>(unpack(ledger_.load()).names);
   }
 
   /// While pinned, `name` and `category` stay valid.
@@ -74,10 +80,8 @@ class name_table {
   void unpin() noexcept {
     ledger_.modify([](std::uint64_t packed) { return unpack(packed).pins == 0 ? packed : packed - 1; });
   }
-  /// After a fork, the threads that held pins are gone.
-  void forget_pins() noexcept {
-    ledger_.modify([](std::uint64_t packed) { return packed - unpack(packed).pins; });
-  }
+  /// After a fork, the threads that held pins are gone, and no other has begun.
+  void forget_pins() noexcept { ledger_.store(ledger_.load() - unpack(ledger_.load()).pins); }
 
   [[nodiscard]] std::string_view name(std::uint32_t index) const noexcept {
     const std::uint64_t entry = entries_[index].load();
@@ -180,10 +184,9 @@ class name_table<0, Bytes, Concurrent> {
                            const epoch_cell&) noexcept {
     return no_slot;
   }
-  static void make_room(const epoch_cell&) noexcept {}
+  static std::uint32_t size() noexcept { return 0; }
   static void pin() noexcept {}
   static void unpin() noexcept {}
-  static void forget_pins() noexcept {}
   static std::string_view name(std::uint32_t) noexcept { return {}; }
   static std::string_view category(std::uint32_t) noexcept { return {}; }
 };

@@ -5,8 +5,7 @@
 #include <type_traits>
 
 #include <boost/hana/basic_tuple.hpp>
-#include <boost/hana/filter.hpp>
-#include <boost/hana/unpack.hpp>
+#include <boost/hana/fold_left.hpp>
 
 #include <brickprof/concepts.hpp>
 #include <brickprof/options.hpp>
@@ -25,7 +24,10 @@ concept switch_role = policy_of_kind<Policy, kind::option> && requires { Policy:
 template <class Policy>
 concept names_role = policy_of_kind<Policy, kind::option> && requires { Policy::name_count; };
 
-enum class policy_role { none, clock, threading, totals, events, on_off, names };
+template <class Policy>
+concept sampler_role = policy_of_kind<Policy, kind::storage> && Policy::samples_steps;
+
+enum class policy_role { none, clock, threading, totals, events, on_off, names, sampler };
 
 template <class Policy>
 inline constexpr policy_role role_of = clock_role<Policy>       ? policy_role::clock
@@ -34,6 +36,7 @@ inline constexpr policy_role role_of = clock_role<Policy>       ? policy_role::c
                                        : event_storage<Policy>  ? policy_role::events
                                        : switch_role<Policy>    ? policy_role::on_off
                                        : names_role<Policy>     ? policy_role::names
+                                       : sampler_role<Policy>   ? policy_role::sampler
                                                                 : policy_role::none;
 
 template <class A, class B>
@@ -55,25 +58,19 @@ concept replaces = (role_of<Newer> != policy_role::none && role_of<Newer> == rol
 template <class Policy>
 struct token {};
 
-struct as_bundle {
-  template <class... Policies>
-  policies<Policies...> operator()(token<Policies>...) const {
-    return {};
-  }
-};
-
 template <class Test>
-struct passes {
-  template <class Policy>
-  hana::integral_constant<bool, Test::template value<Policy>> operator()(token<Policy>) const {
-    return {};
+struct add_if {
+  template <class... Kept, class Policy>
+  auto operator()(policies<Kept...> /*so_far*/, token<Policy> /*next*/) const {
+    return std::conditional_t<Test::template value<Policy>, policies<Kept..., Policy>, policies<Kept...>>{};
   }
 };
 
-/// The policies that pass a test, as a bundle.
+/// The policies that pass a test, as a bundle. A fold, because `hana::filter` is several times slower to
+/// include.
 template <class Test, class... Policies>
-using those = decltype(hana::unpack(hana::filter(hana::basic_tuple<token<Policies>...>{}, passes<Test>{}),
-                                    as_bundle{}));
+using those =
+    decltype(hana::fold_left(hana::basic_tuple<token<Policies>...>{}, policies<>{}, add_if<Test>{}));
 
 struct is_recorder {
   template <class Policy>
@@ -143,6 +140,9 @@ struct first_in_role<Role, First, Rest...>
 template <class Sink>
 concept timeline_sink = policy_of_kind<Sink, kind::sink> && Sink::needs_events;
 
+template <class Policy>
+concept leaves_totals_to_events = totals_storage<Policy> && Policy::derives_from_events;
+
 template <class Policy, class... Policies>
 inline constexpr bool given_once = (0 + ... + int{std::same_as<Policy, Policies>}) == 1;
 
@@ -164,17 +164,21 @@ consteval bool check(policies<Policies...>) {
   static_assert(one_totals, "brickprof: two kinds of totals; keep storage::totals or storage::lean_totals");
   constexpr bool one_timeline = at_most_one(policy_role::events);
   static_assert(one_timeline, "brickprof: two event storages; keep one storage::ring or storage::buffer");
-  constexpr bool one_of_each_option = at_most_one(policy_role::on_off) && at_most_one(policy_role::names);
-  static_assert(one_of_each_option, "brickprof: enabled<> or dynamic_names<> is given twice; keep one");
+  constexpr bool one_of_each_option = at_most_one(policy_role::on_off) && at_most_one(policy_role::names) &&
+                                      at_most_one(policy_role::sampler);
+  static_assert(one_of_each_option,
+                "brickprof: sample_steps<>, enabled<> or dynamic_names<> is given twice; keep one");
   constexpr bool distinct =
       ((role_of<Policies> != policy_role::none || given_once<Policies, Policies...>) && ...);
   static_assert(distinct, "brickprof: the same policy is given twice; keep one");
   // Compiled out, anything goes: `preset::off` must be able to stand in for any other preset.
   constexpr bool is_off = (std::same_as<Policies, switched_off> || ...);
-  constexpr bool events_kept =
-      is_off || !(timeline_sink<Policies> || ...) || (event_storage<Policies> || ...);
+  constexpr bool events_kept = is_off ||
+                               !((timeline_sink<Policies> || leaves_totals_to_events<Policies>) || ...) ||
+                               (event_storage<Policies> || ...);
   static_assert(events_kept,
-                "brickprof: a timeline sink needs events; add storage::ring<N> or storage::buffer<N>");
+                "brickprof: storage::no_totals or a timeline sink needs events; add storage::ring<N> or "
+                "storage::buffer<N>");
 
   constexpr bool clock_fits = ((!clock_role<Policies> || clock_policy<Policies>) && ...);
   static_assert(clock_fits,

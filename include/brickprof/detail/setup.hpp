@@ -38,19 +38,27 @@ struct setup<Bricks, policies<Policies...>> {
   using totals = in_role<policy_role::totals>;
   using events = in_role<policy_role::events>;
   using names = in_role<policy_role::names>;
+  using sampler = in_role<policy_role::sampler>;
+  static constexpr bool is_sampled = !std::is_void_v<sampler>;
   using tick = decltype(std::declval<clock&>().now());
-  using config = shard_config<Bricks::size, names::name_count, tick, threading::concurrent>;
+  using config = shard_config<Bricks::size, names::name_count, tick, threading::concurrent, is_sampled>;
 
   static_assert(config::slot_count < UINT16_MAX, "brickprof: at most 65,532 bricks, dynamic names included");
 
   static constexpr bool on = in_role<policy_role::on_off>::is_on;
-  /// Leaves out what costs RAM and firmware seldom uses.
-  static constexpr bool lean = lean_storage<totals>;
   static constexpr bool has_events = (event_storage<Policies> || ...);
+  static constexpr bool has_totals = !leaves_totals_to_events<totals>;
   static constexpr bool has_tags = has_events || (reads_tags<Policies> || ...);
-  static constexpr bool has_texts = has_tags || !lean;
-  static constexpr bool has_thread_names = has_events || !lean;
-  static constexpr bool has_axis = has_events || !lean;
+
+  // `lean_totals` leaves these out: each costs RAM, and firmware seldom uses it.
+  static constexpr bool has_metrics = !lean_storage<totals>;
+  static constexpr bool has_named_spans = !lean_storage<totals>;
+  static constexpr bool has_devices = !lean_storage<totals>;
+  static constexpr bool has_sessions = !lean_storage<totals>;
+
+  static constexpr bool has_texts = has_tags || has_metrics;
+  static constexpr bool has_thread_names = has_events || has_sessions;
+  static constexpr bool has_axis = has_events || has_metrics || has_devices || has_sessions;
   static constexpr bool has_work = ((is_recorder::value<Policies> && !ignores_work<Policies>) || ...);
   static constexpr bool has_filter = (category_filter<Policies> || ...);
 

@@ -56,8 +56,10 @@ struct site {
   static constexpr auto slot = static_cast<std::uint32_t>(Key - 1);
   static constexpr bool on = setup::on && !(is_listed && setup::excludes_slot(slot));
 
-  using block_scope = std::conditional_t<on, scope<setup>, off_scope<setup>>;
-  using named_scope = std::conditional_t<setup::on && !on, dormant_scope<setup>, block_scope>;
+  using plain_scope = std::conditional_t<on, scope<setup>, off_scope<setup>>;
+  using block_scope =
+      std::conditional_t<on && is_listed && setup::is_sampled, dormant_scope<setup>, plain_scope>;
+  using named_scope = std::conditional_t<setup::on && !on, dormant_scope<setup>, plain_scope>;
 
   template <brick_name<typename setup::bricks> Name>
   BRICKPROF_DETAIL_INLINE static constexpr auto key([[maybe_unused]] const Name& name) noexcept {
@@ -68,6 +70,17 @@ struct site {
     } else {
       return key_of<setup>(name);
     }
+  }
+
+  /// Whether to open a scope. In a step that is not sampled, a listed brick's call is counted here.
+  template <profiler_like Profiler>
+  BRICKPROF_DETAIL_INLINE static bool admits(const Profiler& profiler) noexcept {
+    if constexpr (on && is_listed && setup::is_sampled) {
+      if (try_count(access::core(profiler), known_slot{slot})) [[likely]] {
+        return false;
+      }
+    }
+    return profiler.enabled();
   }
 
   /// The macro has seen that recording is on, so these do not look again.

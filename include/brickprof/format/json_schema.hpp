@@ -40,6 +40,21 @@ constexpr std::string_view to_string(aggregate how) noexcept {
   return how == aggregate::max ? "max" : "ratio";
 }
 
+void describe(visitor auto& visit, maybe_const<untimed_calls> auto& row) {
+  visit.required("untimed_calls", row.count);
+  visit.field("unestimated_calls", row.unestimated);
+  visit.field("exact_count", row.exact_count);
+  visit.field("variance", row.variance);
+}
+
+void describe(visitor auto& visit, maybe_const<sampling_stats> auto& row) {
+  visit.field("period", row.period);
+  visit.required("timed_steps", row.timed_steps);
+  visit.required("untimed_steps", row.untimed_steps);
+  visit.field("unmatched_steps", row.unmatched_steps);
+  visit.field("unmatched_ns", row.unmatched_ns);
+}
+
 void describe(visitor auto& visit, maybe_const<timing> auto& row) {
   visit.required("count", row.count);
   visit.required("total_ns", row.total_ns);
@@ -48,6 +63,7 @@ void describe(visitor auto& visit, maybe_const<timing> auto& row) {
   visit.field("max_ns", row.max_ns);
   visit.field("sum_ns", row.sum_ns);
   visit.field("exact_extremes", row.exact_extremes);
+  visit.sparse("estimate", row.untimed);
   visit.sparse("first_ns", row.first_ns);
   visit.sparse("squared_deviations", row.squared_deviations);
   visit.sparse("elements", row.elements);
@@ -185,6 +201,8 @@ void describe(visitor auto& visit, maybe_const<profile> auto& row, auto& device)
   visit.field("epoch", row.epoch);
   visit.field("warnings", row.warnings);
   visit.field("losses", row.losses);
+  visit.sparse("sampling", row.sampling);
+  visit.sparse("from_kept_events", row.from_kept_events);
   visit.sparse("unavailable", row.unavailable);
   visit.sparse("columns", row.columns);
   visit.sparse("device", device);

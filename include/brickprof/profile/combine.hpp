@@ -24,6 +24,8 @@ BRICKPROF_DETAIL_API void add_table(brick_table& sum, const brick_table& part,
 /// `last` is taken from `part`.
 BRICKPROF_DETAIL_API void add_metric(metric_stats& sum, const metric_stats& part);
 
+BRICKPROF_DETAIL_API void add_sampling(profile& sum, const sampling_stats& part);
+
 }  // namespace detail
 
 /// Both profiles as one. Threads and processes with equal ids are taken to be the same ones, as in two

@@ -8,7 +8,6 @@
 #include <string_view>
 
 #include <brickprof/detail/linkage.hpp>
-#include <brickprof/profile/combine.hpp>
 #include <brickprof/profile/order.hpp>
 #include <brickprof/profile/profile.hpp>
 
@@ -25,6 +24,9 @@ inline constexpr std::string_view annotation_category = "(annotation)";
 BRICKPROF_DETAIL_API void derive_from_events(profile& result);
 
 }  // namespace brickprof::inline v1
+
+// After the declaration, since the body of `operator-` calls it.
+#include <brickprof/profile/combine.hpp>
 
 #if !BRICKPROF_COMPILED
 #include <brickprof/profile/detail/from_events_inl.hpp>

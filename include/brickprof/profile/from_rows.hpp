@@ -19,6 +19,9 @@ namespace brickprof::inline v1 {
 
 [[nodiscard]] BRICKPROF_DETAIL_API timing to_timing(const totals_row& row, tick_scale scale);
 
+/// Makes the statistics of a brick's timed calls an estimate for all of them.
+BRICKPROF_DETAIL_API void add_untimed(timing& timed, const estimate_row& row, tick_scale scale);
+
 namespace detail {
 
 /// 0 if the frequency is not known.

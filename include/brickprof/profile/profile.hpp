@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <brickprof/detail/linkage.hpp>
+#include <brickprof/detail/sampling_note.hpp>
 #include <brickprof/profile/stats.hpp>
 #include <brickprof/profile/timeline.hpp>
 #include <brickprof/source.hpp>
@@ -48,6 +49,11 @@ struct profile : brick_table {
   name_map<std::string> unavailable;  ///< What was asked for and could not be measured, and why.
   std::vector<std::string> warnings;  ///< Whole sentences about how far to trust the numbers.
 
+  /// Set under `sample_steps`. Bricks, tag groups and the call tree then hold estimates for the whole run;
+  /// events, columns, shapes and device times are those of the timed steps.
+  std::optional<sampling_stats> sampling = {};
+  bool from_kept_events = false;  ///< Under `storage::no_totals`: the statistics cover only those events.
+
   /// Finds a brick by its name or an alias. Null if it never ran.
   [[nodiscard]] BRICKPROF_DETAIL_API const brick_stats* find(std::string_view name_or_alias) const;
 
@@ -55,6 +61,12 @@ struct profile : brick_table {
   [[nodiscard]] BRICKPROF_DETAIL_API const metric_stats* find_metric(std::string_view metric_name) const;
 
   [[nodiscard]] std::uint64_t elapsed_ns() const noexcept { return detail::saturating_sub(end_ns, begin_ns); }
+
+  /// Whether `sample_steps` left steps out. It is known of a trace too, whose statistics are not estimates.
+  [[nodiscard]] BRICKPROF_DETAIL_API bool lacks_steps() const;
+
+  /// The bricks' margins over their totals, from 0 up, among those that hold estimates.
+  [[nodiscard]] BRICKPROF_DETAIL_API double sampling_error() const;
 
   [[nodiscard]] source_info info() const noexcept {
     return {clock, nanoseconds_per_second, wall_base_ns, epoch, clock_stopped, has_events};
@@ -93,6 +105,9 @@ struct profile : brick_table {
   template <std::invocable<const loss&> Visit>
   void for_each_loss(Visit&& visit) const {
     for (const loss_stats& lost : losses) visit(loss{lost.what, lost.remedy, lost.count});
+    if (sampling && sampling->untimed_steps > 0)
+      visit(
+          detail::sampling_note{sampling->timed_steps, sampling->untimed_steps, sampling_error()}.as_loss());
   }
 };
 

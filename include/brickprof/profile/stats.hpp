@@ -175,6 +175,16 @@ struct overhead_estimate {
   double inside_ns = 0;     ///< The part of that which the scope's own duration shows.
 };
 
+/// Which steps `sample_steps` timed.
+struct sampling_stats {
+  std::uint64_t period = 0;
+  std::uint64_t timed_steps = 0;
+  std::uint64_t untimed_steps = 0;
+  /// Untimed steps far longer or shorter than any timed one. Their calls are counted, and have no time.
+  std::uint64_t unmatched_steps = 0;
+  std::uint64_t unmatched_ns = 0;
+};
+
 /// An owned `loss`.
 struct loss_stats {
   std::string what;

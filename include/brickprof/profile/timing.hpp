@@ -10,6 +10,7 @@
 
 #include <brickprof/detail/linkage.hpp>
 #include <brickprof/profile/distribution.hpp>
+#include <brickprof/vocabulary/uint128.hpp>
 
 namespace brickprof::inline v1 {
 
@@ -29,7 +30,26 @@ constexpr double deviations_between_groups(double count_a, double mean_a, double
   return (mean_a - mean_b) * (mean_a - mean_b) * count_a * count_b / (count_a + count_b);
 }
 
+/// The timed calls' durations and their squares, summed exactly. In nanoseconds and doubles, one slow call
+/// would drown the spread of the calls between two snapshots.
+struct tick_sums {
+  std::uint64_t ticks_per_second = 0;
+  std::uint64_t sum = 0;
+  uint128 squares = {};
+};
+
+/// In ns², about the mean of `count` calls.
+BRICKPROF_DETAIL_API double squared_deviations_of(const tick_sums& sums, std::uint64_t count) noexcept;
+
 }  // namespace detail
+
+/// Under `sample_steps`, the calls that a `timing` holds as estimates.
+struct untimed_calls {
+  std::uint64_t count = 0;
+  std::uint64_t unestimated = 0;  ///< Those for which there is no time yet, as no step like theirs was timed.
+  double variance = 0;            ///< Of the estimated total, in ns².
+  bool exact_count = true;        ///< False if their number is an estimate too.
+};
 
 /// Rates are empty where no work was declared or no time passed.
 struct timing {
@@ -48,6 +68,21 @@ struct timing {
   distribution durations;
   bool exact_extremes = true;  ///< False after a subtraction: `min_ns` and `max_ns` are then bounds.
 
+  /// If set, the times and the work are estimates for all `count` calls. The extremes, the deviation and
+  /// `durations` are those of the timed ones.
+  std::optional<untimed_calls> untimed = {};
+
+  /// \cond
+  std::optional<detail::tick_sums> ticks = {};  // Only in a snapshot.
+  /// \endcond
+
+  [[nodiscard]] std::uint64_t timed_count() const noexcept {
+    return untimed ? detail::saturating_sub(count, untimed->count) : count;
+  }
+
+  /// The margin of an estimated `total_ns`, at 95%. Empty if the total was measured.
+  [[nodiscard]] BRICKPROF_DETAIL_API std::optional<double> error_ns() const noexcept;
+
   /// The statistics of one call, for building a profile by hand or from a trace.
   /// \param duration_ns The call's whole duration.
   /// \param own_ns The part of it outside nested scopes.
@@ -55,7 +90,8 @@ struct timing {
   BRICKPROF_DETAIL_API void add_call(std::uint64_t duration_ns, std::uint64_t own_ns, std::uint64_t once_ns);
 
   [[nodiscard]] double mean_ns() const noexcept {
-    return count == 0 ? 0 : static_cast<double>(sum_ns) / static_cast<double>(count);
+    const std::uint64_t calls = untimed ? detail::saturating_sub(count, untimed->unestimated) : count;
+    return calls == 0 ? 0 : static_cast<double>(sum_ns) / static_cast<double>(calls);
   }
 
   /// The population standard deviation. It means something only where `squared_deviations` is set.

@@ -33,6 +33,87 @@ TEST_CASE("the deviation of long, nearly equal calls is exact") {
   CHECK(stats(bp::snapshot(prof), "A").stddev_ns() == Approx(1.0));
 }
 
+/// Its nanoseconds are rounded.
+struct thirds : bp::clock::manual {
+  static constexpr std::uint64_t ticks_per_second() noexcept { return 3'000'000'000; }
+};
+
+TEST_CASE("an interval's deviation is right after a slow first call") {
+  for (const std::uint64_t first : {3'000'000'001ULL, 10'800'000'000'001ULL}) {
+    bp::profiler<list, thirds, bp::storage::basic_by_tag<4, "phase">> prof;
+    BRICKPROF_TAG(prof, "phase", "decode");
+    const auto call = [&](std::uint64_t ticks) {
+      BRICKPROF_SCOPE(prof, a);
+      prof.get<thirds>().advance(ticks);
+    };
+    call(first);
+    prof.metric("size", 1e9);
+    std::vector<bp::profile> earlier;
+    for (int round = 0; round < 3; ++round) {
+      earlier.push_back(bp::snapshot(prof));
+      for (std::uint64_t turn = 0; turn < 20'000; ++turn) {
+        call(3000 + turn % 2 * 60);
+        prof.metric("size", 1000 + turn % 2 * 20);
+      }
+    }
+    for (const bp::profile& each : earlier) {
+      const bp::profile interval = bp::snapshot(prof) - each;
+      CHECK(stats(interval, "A").stddev_ns() == Approx(10));
+      CHECK(stats(interval.threads.at(0), "A").stddev_ns() == Approx(10));
+      CHECK(stats(interval.tag_groups.at(0), "A").stddev_ns() == Approx(10));
+      CHECK(interval.metrics.at(0).stddev() == Approx(10).epsilon(0.02));
+    }
+  }
+}
+
+TEST_CASE("squares that overflow 64 bits keep the deviation exact") {
+  full prof;
+  for (std::uint64_t call = 0; call < 100; ++call) run(prof, a, 4'000'000'000 + 2 * (call % 2));
+  CHECK(stats(bp::snapshot(prof), "A").stddev_ns() == 1.0);
+}
+
+/// Builds on a shipped shard, and must not be bypassed by that one's fast path.
+struct counting_totals : bp::storage::totals {
+  template <bp::configuration Config>
+  struct shard : totals::shard<Config> {
+    void record(const bp::sample& call) noexcept {
+      bp::sample doubled = call;
+      doubled.self *= 2;
+      totals::shard<Config>::record(doubled);
+    }
+  };
+};
+
+TEST_CASE("a shard derived from a shipped one sees every call") {
+  manual_profiler<counting_totals> prof;
+  for (int call = 0; call < 5; ++call) run(prof, a, 10);
+  CHECK(stats(bp::snapshot(prof), "A").self_ns == 100);
+}
+
+TEST_CASE("without totals, statistics come from the events that were kept, and say so") {
+  manual_profiler<bp::storage::no_totals, bp::storage::ring<8>> prof;
+  prof.set_bottleneck(b, bp::bottleneck::memory);
+  const auto step = [&] {
+    BRICKPROF_SCOPE(prof, a);
+    pass(prof, 1);
+    run(prof, b, 10);
+  };
+  for (int count = 0; count < 10; ++count) step();
+  const bp::profile earlier = bp::snapshot(prof);
+  for (const bp::profile& result : {earlier, bp::snapshot(prof, {.events = false})}) {
+    CHECK(tree(result) == lines{"0 A 4 44 4", "1 B 4 40 40"});
+    CHECK(stats(result, "B").bound_by == bp::bottleneck::memory);
+    CHECK(lost(result, "ring") == 12);
+    CHECK(result.warnings.at(0).find("derived from the events") != std::string::npos);
+    CHECK(result.timeline.events.size() == (result.has_events ? 8 : 0));
+  }
+  step();
+  prof.metric("load", 3);
+  const bp::profile interval = bp::snapshot(prof) - earlier;
+  CHECK(stats(interval, "A").total_ns == 11);
+  CHECK(bp::snapshot(prof).metrics.at(0).sum == 3);
+}
+
 TEST_CASE("full storages keep totals exact, and each says what to raise") {
   tiny prof;
   for (std::uint64_t layer = 0; layer < 3; ++layer) {

@@ -1,5 +1,8 @@
 #include <malloc.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <future>
 #include <optional>
 
@@ -68,6 +71,95 @@ TEST_CASE("a new profiler at an old one's address starts empty for a thread that
   }
   survivor.join();
   CHECK(wrong == 0);
+}
+
+struct large_lane {
+  char pages[64][4096];
+  void hand_over() noexcept {}
+};
+
+template <bp::paging Paging>
+std::ptrdiff_t resident_pages() {
+  bp::thread_lanes<large_lane, Paging> lanes;
+  lanes.mine()->pages[3][0] = 1;
+  std::vector<unsigned char> pages(sizeof(large_lane) / static_cast<std::size_t>(getpagesize()));
+  REQUIRE(mincore(lanes.mine(), sizeof(large_lane), pages.data()) == 0);
+  return std::count_if(pages.begin(), pages.end(), [](unsigned char page) { return (page & 1U) != 0; }) *
+         getpagesize();
+}
+
+TEST_CASE("a thread's memory is touched on demand, or all at once") {
+  CHECK(resident_pages<bp::paging::on_demand>() == getpagesize());
+  CHECK(resident_pages<bp::paging::up_front>() == sizeof(large_lane));
+}
+
+TEST_CASE("a thread without memory counts its calls, asks again ever more seldom, and recovers") {
+  if (sanitized) return;  // Sanitizers need address space of their own.
+  full prof;
+  std::thread{[&] {
+    rlimit before{};
+    getrlimit(RLIMIT_AS, &before);
+    const rlimit no_room{0, before.rlim_max};
+    setrlimit(RLIMIT_AS, &no_room);
+    for (int call = 0; call < 1000; ++call) run(prof, a, 1);
+    setrlimit(RLIMIT_AS, &before);
+    for (int call = 0; call < 1000; ++call) run(prof, a, 1);
+  }}.join();
+  // It asks at calls 1, 2, 4, ... and 1,024.
+  CHECK(lost(bp::snapshot(prof), "free memory") == 1023);
+  CHECK(stats(bp::snapshot(prof), "A").count == 2000 - 1023);
+}
+
+TEST_CASE("two profilers of one type, used in turn, share nothing") {
+  full first;
+  full second;
+  for (int round = 0; round < 10; ++round) {
+    BRICKPROF_SCOPE_AS(op, first, a);
+    run(second, b, 1);
+    BRICKPROF_NEXT(op, c);
+    pass(first, 2);
+  }
+  CHECK(tree(bp::snapshot(first)) == lines{"0 C 10 20 20", "0 A 10 0 0"});
+  CHECK(tree(bp::snapshot(second)) == lines{"0 B 10 10 10"});
+}
+
+TEST_CASE("under sampling a real worker follows the steps, and no reader sees an estimate fall") {
+  const auto prof = std::make_unique<manual_profiler<bp::sample_steps<4>, bp::dynamic_names<4, 64>>>();
+  constexpr std::uint64_t steps = 400;
+  std::atomic<std::uint64_t> turn = 0;
+  const auto await = [&](std::uint64_t wanted) {
+    for (std::uint64_t seen = turn; seen != wanted; seen = turn) turn.wait(seen);
+  };
+  std::thread worker{[&] {
+    for (std::uint64_t step = 0; step < steps; ++step) {
+      await(2 * step + 1);
+      run(*prof, b, 300);
+      ++turn;
+      turn.notify_all();
+    }
+  }};
+  std::uint64_t highest = 0;
+  std::atomic<int> falls = 0;
+  {
+    const crowd reader{1, [&](std::size_t /*number*/) {
+                         const std::uint64_t seen = bp::snapshot(*prof).self_ns();
+                         falls += seen < std::exchange(highest, seen) ? 1 : 0;
+                       }};
+    for (std::uint64_t step = 0; step < steps; ++step) {
+      run(*prof, a, 100 + step % 7);
+      ++turn;
+      turn.notify_all();
+      await(2 * step + 2);
+      prof->step();
+    }
+  }
+  worker.join();
+  const bp::brick_stats seen = stats(bp::snapshot(*prof), "B");
+  CHECK(falls == 0);
+  CHECK(seen.count == steps);
+  CHECK(seen.timed_count() < steps / 3);
+  CHECK(seen.total_ns == 300 * (steps - seen.untimed.value().unestimated));
+  CHECK(seen.untimed.value().unestimated <= 1);
 }
 
 TEST_CASE("threads may end while their profiler is destroyed") {

@@ -135,6 +135,7 @@ class comparer {
       }
       if (first_ == nullptr) first_ = &run;
       if (run.clock != first_->clock) note("The runs used different clocks.");
+      if (run.sampling) note("A run was sampled, so its bricks' times are estimates.");
       if (!run.losses.empty()) note("A run dropped data, so some of its bricks may be incomplete.");
       same_steps_ = same_steps_ && run.steps.count == first_->steps.count;
       if (run.steps.count > 0) steps_[side].runs.push_back({&run.steps, run.steps.count});

@@ -30,6 +30,7 @@ struct interval_union {
 }  // namespace detail
 
 BRICKPROF_DETAIL_API std::optional<device_summary> summarize_device(const profile& result) {
+  if (result.lacks_steps()) return std::nullopt;  // Those steps would pass for idle time.
   const std::vector<event>& events = result.timeline.events;
   std::vector<std::size_t> order;
   for (std::size_t at = 0; at < events.size(); ++at) {

@@ -23,12 +23,14 @@ inline std::optional<double> measured(const brick_stats& brick, const column& wh
 
 inline void check_allocations(check_context& context, const brick_stats& brick) {
   const double steady = measured(brick, columns::steady_allocations).value_or(0);
-  const double steps = real(context.run.steps.count);
-  const double chances = steps > 1 ? std::min(steps, real(brick.count)) : real(brick.count);
+  const double steps =
+      real(context.run.sampling ? context.run.sampling->timed_steps : context.run.steps.count);
+  const double calls = real(brick.timed_count());
+  const double chances = steps > 1 ? std::min(steps, calls) : calls;
   // A container that doubles allocates a few times, and then settles.
   if (steady < 4 || steady < context.options.allocations_per_call * chances) return;
   std::string evidence = concat({count_text(rounded(steady)), " allocations after its first call, in ",
-                                 count_text(brick.count), " calls"});
+                                 count_text(brick.timed_count()), " calls"});
   if (const auto bytes = measured(brick, columns::allocated_bytes)) {
     evidence += concat({"; ", bytes_text(rounded(*bytes)), " in all"});
   }
@@ -86,8 +88,9 @@ inline double waiting_ns(const brick_stats& brick) {
 inline void check_waiting(check_context& context, const brick_stats& brick) {
   const double waited = waiting_ns(brick);
   if (waited == 0 || waited < context.options.waiting_rate * watched_ns(brick)) return;
+  const double in_whole_run = brick.untimed ? waited / watched_ns(brick) * real(brick.self_ns) : waited;
   context.report(
-      finding_kind::waiting, brick.name, context.host_saving(brick, waited),
+      finding_kind::waiting, brick.name, context.host_saving(brick, in_whole_run),
       concat({"It was off the CPU for ", time_text(waited), " of its ", time_text(watched_ns(brick)), "."}),
       "Find what it waits for (a lock, I/O, other threads, a free core), and do other work meanwhile.");
 }

@@ -90,9 +90,9 @@ inline void check_overhead(check_context& context, const brick_stats& brick) {
   if (!(cost > 0) || cost < context.options.overhead_rate * brick.mean_ns()) return;
   const double threads = real(&context.basis == &context.run ? 1 : context.on_threads(brick.name).size());
   context.report(finding_kind::profiler_overhead, brick.name,
-                 context.host_saving(cost * real(brick.count) / std::max(threads, 1.0)),
+                 context.host_saving(cost * real(brick.timed_count()) / std::max(threads, 1.0)),
                  concat({"A call takes ", time_text(brick.mean_ns()), " and its scope costs ",
-                         time_text(cost), ", ", count_text(brick.count), " times."}),
+                         time_text(cost), ", ", count_text(brick.timed_count()), " times."}),
                  "Put one scope around the loop, or leave this category out with without<>: these times are "
                  "largely the profiler's.");
 }
@@ -147,8 +147,8 @@ inline double explained_variance(const profile& run, const brick_stats& brick) {
   for (const std::vector<const timing*>& groups : groupings(run, brick)) {
     double between = 0;
     for (const timing* group : groups) {
-      between +=
-          real(group->count) * (group->mean_ns() - brick.mean_ns()) * (group->mean_ns() - brick.mean_ns());
+      between += real(group->timed_count()) * (group->mean_ns() - brick.mean_ns()) *
+                 (group->mean_ns() - brick.mean_ns());
     }
     most = std::max(most, between);
   }

@@ -110,6 +110,9 @@ inline run_verdict judge(check_context& context) {
   for (const brick_stats& brick : context.run.bricks)
     split.add(context.options, brick, real(brick.device.total_ns));
   if (split.whole() > 0) {
+    if (context.run.lacks_steps())
+      return {run_limit::unknown,
+              "Devices were timed only in the sampled steps, so their idle time is not known."};
     split.dispatch = std::max(0.0, real(context.result.basis_ns) - split.whole());
     return judge_sums(context, split, " with device work but no timeline to show overlap");
   }

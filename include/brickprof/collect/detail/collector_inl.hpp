@@ -73,7 +73,18 @@ BRICKPROF_DETAIL_API void collector::operator()(const call_row& row) {
 BRICKPROF_DETAIL_API void collector::operator()(const tagged_row& row) {
   name_map<std::string> tags;
   for (const tagged_row::tag& tag : std::span{row.tags, row.tag_count}) tags.emplace(tag.key, tag_text(tag));
-  tagged_[std::move(tags)][row.slot] += to_timing(row.totals);
+  timing calls = to_timing(row.totals);
+  add_untimed(calls, {row.slot, amount{row.untimed.calls}.value, false, 0, row.untimed}, scale_);
+  tagged_[std::move(tags)][row.slot] += calls;
+}
+
+BRICKPROF_DETAIL_API void collector::operator()(const estimate_row& row) {
+  add_untimed(brick(row.slot), row, scale_);
+}
+
+BRICKPROF_DETAIL_API void collector::operator()(const sampling_row& row) {
+  detail::add_sampling(
+      result_, {row.period, row.timed, row.untimed, row.unmatched, scale_.to_ns(row.unmatched_ticks)});
 }
 
 BRICKPROF_DETAIL_API void collector::operator()(const metric_row& row) {

@@ -31,6 +31,7 @@ class profiler_reader : public row_names {
   virtual void for_each_process(view_visitor<process_view> visit) const = 0;
   [[nodiscard]] virtual bool is_current() const = 0;
   [[nodiscard]] virtual std::uint32_t step_slot() const = 0;
+  [[nodiscard]] virtual bool has_totals() const = 0;
 
   /// Gives the rows of each shard and then calls `end`. Returns the stretch that the shards cover.
   virtual tick_range read_shards(collector& rows, shard_end end) const = 0;
@@ -71,6 +72,7 @@ class live_reader final : public profiler_reader {
   void for_each_process(view_visitor<process_view> visit) const override { live_.for_each_process(visit); }
   [[nodiscard]] bool is_current() const override { return live_.is_current(); }
   [[nodiscard]] std::uint32_t step_slot() const override { return config::step_slot; }
+  [[nodiscard]] bool has_totals() const override { return Setup::has_totals; }
 
   tick_range read_shards(collector& rows, shard_end end) const override {
     const std::uint64_t now = live_.now();

@@ -4,10 +4,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include <range/v3/algorithm/find.hpp>
 
 #include <brickprof/collect/snapshot.hpp>
+#include <brickprof/profile/from_events.hpp>
 
 namespace brickprof::inline v1::detail {
 
@@ -20,6 +23,7 @@ inline void copy_events(const profiler_reader& from, tick_scale scale, bool with
     each.duration = end - each.start;
     to.add(each);
   });
+  to.sort();
 }
 
 inline void read_statistics(const profiler_reader& reader, collector& rows) {
@@ -33,8 +37,35 @@ inline void read_statistics(const profiler_reader& reader, collector& rows) {
   result.begin_ns = rows.scale().to_ns(covered.begin);
   result.end_ns = rows.scale().to_ns(covered.end);
   reader.read_policies(rows);
-  const brick_stats* const unlisted = result.find(unlisted_name);
-  reader.read_losses(rows, unlisted != nullptr ? unlisted->count + unlisted->device.count : 0);
+  rows.finish();
+}
+
+/// For a profiler without totals. What probes measured, and the user's labels, are kept.
+inline void derive_statistics(const profiler_reader& reader, tick_scale scale, profile& result) {
+  brick_table extras;
+  extras.bricks = std::move(result.bricks);
+  name_map<bottleneck> labels;
+  reader.for_each_event([&](const event_view& each) {
+    if (reader.label(each.label) != bottleneck::unknown) labels.emplace(each.name, reader.label(each.label));
+  });
+  copy_events(reader, scale, true, result.timeline);
+  derive_from_events(result);
+  for (brick_stats& brick : result.bricks) {
+    if (const brick_stats* const probed = extras.find(brick.name)) brick.columns = probed->columns;
+    if (const auto label = labels.find(brick.name); label != labels.end()) brick.bound_by = label->second;
+  }
+  result.from_kept_events = true;
+  result.warnings.emplace_back(
+      "These statistics are derived from the events that were kept, since storage::no_totals keeps nothing "
+      "else: they leave out work, and events that were overwritten, dropped, drained or too short.");
+}
+
+/// A stray step that was pre-empted is not worth a warning.
+inline void warn_of_unmatched_steps(profile& result) {
+  if (!result.sampling || result.sampling->unmatched_ns <= result.steps.total_ns / 100) return;
+  result.warnings.emplace_back(
+      "The estimates lack the time of some steps, such as a prefill, that were not timed and were unlike any "
+      "that was. Their calls are counted. Lower N in sample_steps<N>, or record for longer.");
 }
 
 inline void read_profile(const profiler_reader& reader, snapshot_options options, profile& result) {
@@ -52,8 +83,18 @@ inline void read_profile(const profiler_reader& reader, snapshot_options options
 
   collector rows{result, reader, scale, reader.step_slot()};
   read_statistics(reader, rows);
+  if (!reader.has_totals()) derive_statistics(reader, scale, result);
+  const brick_stats* const unlisted = result.find(unlisted_name);
+  reader.read_losses(rows, unlisted != nullptr ? unlisted->count + unlisted->device.count : 0);
+  warn_of_unmatched_steps(result);
   result.has_events = about.has_events && options.events;
-  if (result.has_events) copy_events(reader, scale, options.scope_events, result.timeline);
+  if (reader.has_totals()) {
+    if (result.has_events) copy_events(reader, scale, options.scope_events, result.timeline);
+  } else if (!result.has_events) {
+    result.timeline = {};
+  } else if (!options.scope_events) {
+    std::erase_if(result.timeline.events, [](const event& each) { return each.kind == event_kind::scope; });
+  }
   reader.for_each_alias([&](std::string_view alias, std::string_view name) {
     if (result.brick_table::find(name) != nullptr) result.aliases.emplace(alias, name);
   });
@@ -61,7 +102,6 @@ inline void read_profile(const profiler_reader& reader, snapshot_options options
     result.warnings.emplace_back(warning);
   if (about.ticks_per_second == 0) rows(unavailable_row{"times", "the clock's frequency is not known"});
   result.overhead = reader.overhead(about.ticks_per_second);
-  rows.finish();
 }
 
 BRICKPROF_DETAIL_API profile take_snapshot(reader_opener open, snapshot_options options) {

@@ -28,8 +28,8 @@ struct csv_writer {
         tags.append(tags.empty() ? "" : " ").append(key).append("=").append(value);
       write_table(group, "tag_brick", "tag_step", tags);
     }
-    for (const loss_stats& lost : result.losses)
-      remark("loss", lost.what, integer_text(lost.count), lost.remedy);
+    result.for_each_loss(
+        [&](const loss& lost) { remark("loss", lost.what, integer_text(lost.count), lost.remedy); });
     for (const auto& [what, why] : result.unavailable) remark("unavailable", what, {}, why);
     if (result.clock_stopped) remark("warning", {}, {}, csv_no_times);
     for (const std::string& warning : result.warnings) remark("warning", {}, {}, warning);
@@ -86,6 +86,11 @@ struct csv_writer {
                   {0, names.name, names.category, row.count, row.total_ns, row.self_ns, row.min_ns,
                    row.max_ns, names.is_step},
                   result.info());
+    if (row.untimed) {
+      out << "estimate from " << row.timed_count() << " timed calls";
+      if (tags.empty()) out << "; error_ns " << rounded(*row.error_ns());
+      if (!row.exact_extremes) out << "; ";
+    }
     out << (row.exact_extremes ? "," : "min_ns and max_ns are bounds,");
     if (!tags.empty()) out << csv_field{tags};
     using maybe = std::optional<double>;

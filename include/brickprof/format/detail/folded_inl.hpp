@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include <brickprof/detail/concat.hpp>
+#include <brickprof/detail/reals.hpp>
 #include <brickprof/format/detail/escaped.hpp>
 #include <brickprof/format/folded.hpp>
 
@@ -28,7 +30,7 @@ inline std::string folded_frame(std::string_view name) {
   return frame;
 }
 
-inline void write_folded_paths(writer& out, const std::vector<call_node>& tree) {
+inline void write_folded_paths(writer& out, std::string_view root, const std::vector<call_node>& tree) {
   std::string path;
   std::vector<std::size_t> ends;  // Of each node's path.
   for (const call_node& node : tree) {
@@ -36,13 +38,13 @@ inline void write_folded_paths(writer& out, const std::vector<call_node>& tree) 
     path.resize(is_root ? 0 : ends[node.parent]);
     path.append(is_root ? "" : ";").append(folded_frame(node.name));
     ends.push_back(path.size());
-    if (node.self_ns > 0) out << path << ' ' << node.self_ns << '\n';
+    if (node.self_ns > 0) out << root << path << ' ' << node.self_ns << '\n';
   }
 }
 
 inline std::vector<call_node> stacks_without_tree(const profile& result) {
   profile derived;
-  derived.timeline = result.timeline;
+  if (!result.sampling) derived.timeline = result.timeline;  // Or it would hold the timed steps alone.
   derive_from_events(derived);
   if (derived.call_tree.empty()) {
     for (const brick_stats& brick : result.bricks)
@@ -52,7 +54,12 @@ inline std::vector<call_node> stacks_without_tree(const profile& result) {
 }
 
 BRICKPROF_DETAIL_API void write_folded(writer& out, const profile& result) {
-  write_folded_paths(out, result.call_tree.empty() ? stacks_without_tree(result) : result.call_tree);
+  // The format has no comments, so estimates stand on a frame that says so.
+  const std::string root =
+      !result.sampling ? ""
+                       : concat({"(estimated from ", counted(result.sampling->timed_steps, "timed step"),
+                                 ", +-", percent_text(result.sampling_error()), ");"});
+  write_folded_paths(out, root, result.call_tree.empty() ? stacks_without_tree(result) : result.call_tree);
 }
 
 }  // namespace brickprof::inline v1::detail

@@ -143,6 +143,7 @@ class statistics_writer {
 
   void derive(const timing& row) {
     if (row.count == 0) return;
+    sparse("error_ns", row.error_ns());
     field("mean_ns", row.mean_ns());
     if (row.squared_deviations) field("stddev_ns", row.stddev_ns());
     sparse("p50_ns", row.quantile_ns(0.50));
@@ -168,6 +169,8 @@ class statistics_writer {
     field("mean", row.mean());
     field("stddev", row.stddev());
   }
+
+  void derive(const sampling_stats& /*row*/) { field("error", result_.sampling_error()); }
 
   void derive(const overhead_estimate& /*row*/) { sparse("total_ns", total_overhead_ns(result_)); }
 

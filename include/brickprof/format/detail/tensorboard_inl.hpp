@@ -102,14 +102,21 @@ struct tensorboard_file {
     std::string run = tfevents::histogram("steps/latency_ms", result.steps);
     run += tfevents::scalar("run/items_per_second", items_per_second(result));
     if (last > 0) run += tfevents::scalar("run/mean_step_ms", result.steps.mean_ns() / 1e6);
+    if (result.sampling)
+      run += tfevents::scalar("estimates/timed_steps", static_cast<double>(result.sampling->timed_steps));
     summary(result.end_ns, last, run);
     for (const brick_stats& brick : result.bricks) {
-      std::string values = tfevents::histogram("bricks_ms/" + brick.name, brick);
-      if (brick.count > 0)
-        values += tfevents::scalar("self_ms/" + brick.name, static_cast<double>(brick.self_ns) / 1e6);
+      std::string values =
+          tfevents::histogram((result.sampling ? "sampled_bricks_ms/" : "bricks_ms/") + brick.name, brick);
+      if (brick.count > 0) {
+        values += tfevents::scalar((result.sampling ? "estimated_self_ms/" : "self_ms/") + brick.name,
+                                   static_cast<double>(brick.self_ns) / 1e6);
+      }
+      if (brick.untimed)
+        values += tfevents::scalar("estimates/error_ms/" + brick.name, *brick.error_ns() / 1e6);
       if (brick.device.count > 0) {
-        values +=
-            tfevents::scalar("device_ms/" + brick.name, static_cast<double>(brick.device.total_ns) / 1e6);
+        values += tfevents::scalar((result.sampling ? "sampled_device_ms/" : "device_ms/") + brick.name,
+                                   static_cast<double>(brick.device.total_ns) / 1e6);
       }
       summary(result.end_ns, last, values);
     }

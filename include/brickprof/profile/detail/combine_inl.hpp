@@ -14,6 +14,7 @@
 
 #include <brickprof/profile/combine.hpp>
 #include <brickprof/profile/detail/call_paths.hpp>
+#include <brickprof/profile/from_events.hpp>
 
 namespace brickprof::inline v1 {
 
@@ -119,6 +120,15 @@ inline std::pair<std::string, std::string> shape_key(const shape_stats& row) {
 inline constexpr std::array memory_flows{&memory_stats::allocations, &memory_stats::allocated_bytes,
                                          &memory_stats::frees, &memory_stats::freed_bytes};
 
+inline constexpr std::array sampling_counts{&sampling_stats::timed_steps, &sampling_stats::untimed_steps,
+                                            &sampling_stats::unmatched_steps, &sampling_stats::unmatched_ns};
+
+BRICKPROF_DETAIL_API void add_sampling(profile& sum, const sampling_stats& part) {
+  sampling_stats& all = sum.sampling ? *sum.sampling : sum.sampling.emplace();
+  all.period = std::max(all.period, part.period);
+  for (const auto count : sampling_counts) all.*count = saturating_add(all.*count, part.*count);
+}
+
 inline void add_memory(memory_stats& sum, const memory_stats& part) {
   for (const auto flow : memory_flows) sum.*flow += part.*flow;
   sum.current_bytes += part.current_bytes;
@@ -178,6 +188,8 @@ BRICKPROF_DETAIL_API profile operator+(profile sum, const profile& part) {
   if (part.memory) detail::add_memory(sum.memory ? *sum.memory : sum.memory.emplace(), *part.memory);
   // Unions of time cannot be added up without their events.
   sum.device = sum.device && part.device ? std::nullopt : sum.device ? sum.device : part.device;
+  if (part.sampling) detail::add_sampling(sum, *part.sampling);
+  sum.from_kept_events = sum.from_kept_events || part.from_kept_events;
   if (!sum.overhead) sum.overhead = part.overhead;
   detail::add_timeline(sum, part);
   put_in_order(sum);
@@ -213,10 +225,16 @@ BRICKPROF_DETAIL_API profile operator-(profile later, const profile& earlier) {
       *later.memory.*flow = detail::saturating_sub(*later.memory.*flow, *earlier.memory.*flow);
     }
   }
+  if (later.sampling && earlier.sampling) {
+    for (const auto count : detail::sampling_counts)
+      *later.sampling.*count = detail::saturating_sub(*later.sampling.*count, *earlier.sampling.*count);
+  }
   if (earlier.end_ns > 0) {
     // Time 0 moves back when something is recorded that began before it.
     const std::uint64_t cut = later.begin_ns + earlier.elapsed_ns();
     std::erase_if(later.timeline.events, [&](const event& each) { return each.end() <= cut; });
+    // Events that `earlier` counted may have been overwritten since, so its sums cannot be taken away.
+    if (later.from_kept_events && later.has_events) derive_from_events(later);
     later.begin_ns = std::min(cut, later.end_ns);
   }
   put_in_order(later);

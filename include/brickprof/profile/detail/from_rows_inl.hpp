@@ -22,12 +22,34 @@ BRICKPROF_DETAIL_API timing to_timing(const totals_row& row, tick_scale scale) {
   converted.sum_ns = scale.to_ns(row.sum);
   converted.squared_deviations = detail::deviations_about_mean(row.squares, from_first, row.count) *
                                  detail::ns_per_tick(scale) * detail::ns_per_tick(scale);
+#if BRICKPROF_HAS_OS
+  // A storage that fills its rows by hand may have left the exact squares out.
+  if ((row.exact_squares.low | row.exact_squares.high) != 0 || row.sum == 0) {
+    converted.ticks = {scale.ticks_per_second(), row.sum, row.exact_squares};
+    converted.squared_deviations = detail::squared_deviations_of(*converted.ticks, row.count);
+  }
+#endif
   converted.first_ns = scale.to_ns(row.first);
   converted.elements = row.elements;
   converted.bytes_in = row.bytes_in;
   converted.bytes_out = row.bytes_out;
   converted.flops = row.flops;
   return converted;
+}
+
+BRICKPROF_DETAIL_API void add_untimed(timing& timed, const estimate_row& row, tick_scale scale) {
+  if (row.calls == 0) return;
+  const auto add = [](std::uint64_t& sum, std::uint64_t more) { sum = detail::saturating_add(sum, more); };
+  add(timed.count, row.calls);
+  add(timed.total_ns, scale.to_ns(amount{row.sums.total}.value));
+  add(timed.self_ns, scale.to_ns(amount{row.sums.self}.value));
+  add(timed.sum_ns, scale.to_ns(amount{row.sums.sum}.value));
+  add(timed.elements, amount{row.sums.elements}.value);
+  add(timed.bytes_in, amount{row.sums.bytes_in}.value);
+  add(timed.bytes_out, amount{row.sums.bytes_out}.value);
+  timed.flops += row.sums.flops;
+  const double ns_per_tick = detail::ns_per_tick(scale);
+  timed.untimed = {row.calls, row.unestimated, row.variance * ns_per_tick * ns_per_tick, row.exact_calls};
 }
 
 }  // namespace brickprof::inline v1

@@ -114,7 +114,8 @@ BRICKPROF_DETAIL_API std::optional<double> items_per_second(const profile& resul
 
 BRICKPROF_DETAIL_API std::optional<double> total_overhead_ns(const profile& result) {
   if (!result.overhead) return std::nullopt;
-  const auto calls = ranges::accumulate(result.bricks, std::uint64_t{0}, ranges::plus{}, &brick_stats::count);
+  const auto calls =
+      ranges::accumulate(result.bricks, std::uint64_t{0}, ranges::plus{}, &brick_stats::timed_count);
   return result.overhead->per_scope_ns * static_cast<double>(calls);
 }
 

@@ -5,15 +5,30 @@
 #include <cstdint>
 #include <optional>
 
+#include <brickprof/detail/sampling_note.hpp>
 #include <brickprof/profile/timing.hpp>
 
 namespace brickprof::inline v1 {
 
 namespace detail {
 
+BRICKPROF_DETAIL_API double squared_deviations_of(const tick_sums& sums, std::uint64_t count) noexcept {
+  if (count == 0 || sums.ticks_per_second == 0) return 0;
+  const auto above_base = static_cast<double>(sums.sum % count);
+  const double ticks = static_cast<double>(squares_about(sums.sum / count, count, sums.sum, sums.squares)) -
+                       above_base * above_base / static_cast<double>(count);
+  const double ns_per_tick = 1e9 / static_cast<double>(sums.ticks_per_second);
+  return std::max(0.0, ticks) * ns_per_tick * ns_per_tick;
+}
+
+inline bool have_same_ticks(const timing& a, const timing& b) noexcept {
+  return a.ticks && b.ticks && a.ticks->ticks_per_second == b.ticks->ticks_per_second;
+}
+
 inline double spread_between(const timing& a, const timing& b) noexcept {
-  return deviations_between_groups(static_cast<double>(a.count), a.mean_ns(), static_cast<double>(b.count),
-                                   b.mean_ns());
+  if (a.timed_count() == 0 || b.timed_count() == 0) return 0;
+  return deviations_between_groups(static_cast<double>(a.timed_count()), a.mean_ns(),
+                                   static_cast<double>(b.timed_count()), b.mean_ns());
 }
 
 inline void combine_sums(timing& into, const timing& other,
@@ -22,6 +37,11 @@ inline void combine_sums(timing& into, const timing& other,
                          &timing::elements, &timing::bytes_in, &timing::bytes_out}) {
     into.*sum = combine(into.*sum, other.*sum);
   }
+  if (!other.untimed) return;
+  untimed_calls& untimed = into.untimed ? *into.untimed : into.untimed.emplace();
+  untimed.count = combine(untimed.count, other.untimed->count);
+  untimed.unestimated = std::min(untimed.count, combine(untimed.unestimated, other.untimed->unestimated));
+  untimed.exact_count = untimed.exact_count && other.untimed->exact_count;
 }
 
 }  // namespace detail
@@ -35,6 +55,7 @@ BRICKPROF_DETAIL_API void timing::add_call(std::uint64_t duration_ns, std::uint6
     *squared_deviations += detail::deviations_between_groups(static_cast<double>(count), mean_ns(), 1,
                                                              static_cast<double>(duration_ns));
   }
+  ticks.reset();
   ++count;
   total_ns = detail::saturating_add(total_ns, once_ns);
   self_ns = detail::saturating_add(self_ns, own_ns);
@@ -45,7 +66,12 @@ BRICKPROF_DETAIL_API void timing::add_call(std::uint64_t duration_ns, std::uint6
 }
 
 BRICKPROF_DETAIL_API double timing::stddev_ns() const noexcept {
-  return count == 0 ? 0 : std::sqrt(squared_deviations.value_or(0) / static_cast<double>(count));
+  const std::uint64_t calls = timed_count();
+  return calls == 0 ? 0 : std::sqrt(squared_deviations.value_or(0) / static_cast<double>(calls));
+}
+
+BRICKPROF_DETAIL_API std::optional<double> timing::error_ns() const noexcept {
+  return untimed ? std::optional{detail::margin_of(std::max(0.0, untimed->variance))} : std::nullopt;
 }
 
 BRICKPROF_DETAIL_API std::optional<double> timing::quantile_ns(double fraction) const {
@@ -62,6 +88,11 @@ BRICKPROF_DETAIL_API timing& timing::operator+=(const timing& other) {
   } else {
     squared_deviations.reset();
   }
+  if (detail::have_same_ticks(*this, other)) {
+    ticks = {ticks->ticks_per_second, ticks->sum + other.ticks->sum, ticks->squares + other.ticks->squares};
+  } else {
+    ticks.reset();
+  }
   // A histogram of some of the calls would give wrong quantiles for all of them.
   if (durations.empty() || other.durations.empty()) {
     durations = {};
@@ -74,6 +105,7 @@ BRICKPROF_DETAIL_API timing& timing::operator+=(const timing& other) {
   exact_extremes = exact_extremes && other.exact_extremes;
   flops += other.flops;
   detail::combine_sums(*this, other, detail::saturating_add);
+  if (other.untimed) untimed->variance += other.untimed->variance;
   return *this;
 }
 
@@ -82,7 +114,13 @@ BRICKPROF_DETAIL_API timing& timing::operator-=(const timing& earlier) {
   if (earlier.count >= count) return *this = {};
   detail::combine_sums(*this, earlier, detail::saturating_sub);
   flops = std::max(0.0, flops - earlier.flops);
-  if (squared_deviations && earlier.squared_deviations) {
+  if (earlier.untimed) untimed->variance = std::max(0.0, untimed->variance - earlier.untimed->variance);
+  if (!detail::have_same_ticks(*this, earlier)) ticks.reset();
+  if (ticks) {
+    ticks = {ticks->ticks_per_second, ticks->sum - earlier.ticks->sum,
+             ticks->squares - earlier.ticks->squares};
+    squared_deviations = detail::squared_deviations_of(*ticks, timed_count());
+  } else if (squared_deviations && earlier.squared_deviations) {
     squared_deviations = std::max(
         0.0, *squared_deviations - *earlier.squared_deviations - detail::spread_between(*this, earlier));
   }

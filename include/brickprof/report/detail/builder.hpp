@@ -60,11 +60,22 @@ struct builder {
     return rows.number(title, run.clock_stopped ? std::nullopt : ns, unit::nanoseconds);
   }
 
+  /// Under `sample_steps` any self time is an estimate, since even a timed scope may hold untimed ones.
+  table& self_time(table& rows, std::uint64_t ns) const {
+    return time(rows, "Self", real(ns)).estimated(run.sampling.has_value());
+  }
+
+  /// The title of a section that `sample_steps` does not estimate.
+  [[nodiscard]] std::string of_sample(std::string_view title) const {
+    return concat({title, run.sampling ? " (of the timed steps only)" : ""});
+  }
+
   /// How long one call takes. One call has no spread.
   void latency(table& rows, const timing& calls) const {
-    time(rows, "Mean", calls.mean_ns());
+    time(rows, "Mean", calls.mean_ns()).estimated(calls.untimed.has_value());
     time(rows, "Stddev",
-         calls.squared_deviations && calls.count > 1 ? std::optional{calls.stddev_ns()} : std::nullopt);
+         calls.squared_deviations && calls.timed_count() > 1 ? std::optional{calls.stddev_ns()}
+                                                             : std::nullopt);
     time(rows, "Min", real(calls.min_ns)).bounded(">=", !calls.exact_extremes);
     time(rows, "p50", calls.quantile_ns(0.50));
     time(rows, "p95", calls.quantile_ns(0.95));

@@ -26,7 +26,8 @@ inline void add_device_bricks(const builder& to) {
     rows.add_row(brick.name);
     if (to.most.is_wide) rows.text("Category", brick.category);
     rows.number("Calls", real(device.count), unit::count);
-    to.time(rows, "Host", brick.count == 0 ? std::nullopt : std::optional{real(brick.total_ns)});
+    to.time(rows, "Host", brick.count == 0 ? std::nullopt : std::optional{real(brick.total_ns)})
+        .estimated(brick.untimed.has_value());
     rows.number("Device", real(device.total_ns), unit::nanoseconds);
     rows.number("Mean", device.mean_ns(), unit::nanoseconds);
     if (to.most.is_wide) {
@@ -36,7 +37,10 @@ inline void add_device_bricks(const builder& to) {
     rows.number("GB/s", device.gigabytes_per_second()).number("GFLOP/s", device.gigaflops_per_second());
     rows.share(device.total_ns, scale);
   }
-  to.out.add("device-bricks", "Device time beside host time", std::move(rows));
+  to.out.add("device-bricks",
+             to.run.sampling ? "Device time of the timed steps only, beside host time"
+                             : "Device time beside host time",
+             std::move(rows));
 }
 
 inline void add_device_summary(const builder& to, const device_summary& device) {

@@ -23,6 +23,18 @@ inline std::string words_of(std::string_view name) {
   return words;
 }
 
+inline void add_sampling_note(const builder& to, const sampling_stats& steps) {
+  std::string text = concat({grouped_text(steps.timed_steps), " of ",
+                             counted(steps.timed_steps + steps.untimed_steps, "step"),
+                             " timed. Times after ~ are estimates for the whole run, +-",
+                             percent_text(to.run.sampling_error()), "; step latencies are exact."});
+  if (steps.unmatched_steps > 0) {
+    text += concat({" They lack ", duration_text(steps.unmatched_ns), " in ",
+                    counted(steps.unmatched_steps, "step"), " unlike any that was timed."});
+  }
+  to.out.notes.add("Sampled", text);
+}
+
 inline void add_head(const builder& to) {
   const profile& run = to.run;
   std::string& summary = to.out.summary = counted(run.bricks.size(), "brick").view();
@@ -38,6 +50,7 @@ inline void add_head(const builder& to) {
     to.out.notes.add("Warning",
                      "the clock never advanced, so there are counts and no times. Is its timer running?");
   }
+  if (run.sampling) add_sampling_note(to, *run.sampling);
   if (run.bricks.empty() && run.steps.count == 0 && run.metrics.empty())
     to.out.notes.add({}, "No brick was recorded.");
 }

@@ -10,6 +10,7 @@
 
 #include <brickprof/profile/summary.hpp>
 #include <brickprof/report/detail/builder.hpp>
+#include <brickprof/vocabulary/columns.hpp>
 
 namespace brickprof::inline v1::detail::report {
 
@@ -46,7 +47,7 @@ inline void add_columns(const builder& to) {
           brick.value_of(each), in);
     }
   }
-  to.out.add("columns", "Probes and custom columns", std::move(rows));
+  to.out.add("columns", to.of_sample("Probes and custom columns"), std::move(rows));
 }
 
 inline void add_shapes(const builder& to) {
@@ -61,7 +62,7 @@ inline void add_shapes(const builder& to) {
     if (to.most.is_wide)
       rows.number("GB/s", shape.gigabytes_per_second()).number("GFLOP/s", shape.gigaflops_per_second());
   }
-  to.out.add("shapes", "Shapes, worst throughput first", std::move(rows));
+  to.out.add("shapes", to.of_sample("Shapes, worst throughput first"), std::move(rows));
 }
 
 inline void add_stacks(const builder& to) {
@@ -69,7 +70,8 @@ inline void add_stacks(const builder& to) {
   for (const brick_stats& brick : to.run.bricks) {
     const std::vector<std::string>& frames = brick.slowest_stack;
     if (frames.empty()) continue;
-    if (stacks == nullptr) stacks = &to.out.add_section("stacks", "Stacks of the slowest calls");
+    if (stacks == nullptr)
+      stacks = &to.out.add_section("stacks", to.of_sample("Stacks of the slowest calls"));
     if (to.most.rows != 0 && stacks->stacks.size() == to.most.rows) {
       ++stacks->stacks_left_out;
       continue;
@@ -88,7 +90,7 @@ inline void add_memory(const builder& to, const memory_stats& memory) {
       {}, concat({"Peak ", bytes_text(memory.peak_bytes), ", now ", bytes_text(memory.current_bytes), "; ",
                   counted(memory.allocations, "allocation"), " of ", bytes_text(memory.allocated_bytes), ", ",
                   counted(memory.frees, "free"), " of ", bytes_text(memory.freed_bytes)}));
-  table allocators{"Allocates most"};
+  table allocators{to.run.sampling ? "Allocates most when timed" : "Allocates most"};
   for (const brick_stats* brick : top_allocators(to.run)) {
     if (!to.admits(allocators)) continue;
     allocators.add_row(brick->name)

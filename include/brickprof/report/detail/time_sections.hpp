@@ -53,8 +53,8 @@ inline void add_steps(const builder& to, const groups_by_key& tags) {
 }
 
 /// Leaves out the bricks that ran only on a device, which have their own section.
-inline void add_bricks(const builder& to, std::string_view id, std::string_view title,
-                       const brick_table& all) {
+inline void add_bricks(const builder& to, std::string_view id, std::string_view title, const brick_table& all,
+                       bool has_errors = true) {
   share_scale scale;
   for (const brick_stats& brick : all.bricks) scale.add(brick.count > 0 ? brick.self_ns : 0);
   std::uint64_t rest_ns = scale.whole;
@@ -62,16 +62,22 @@ inline void add_bricks(const builder& to, std::string_view id, std::string_view 
   for (const brick_stats& brick : all.bricks) {
     if (brick.count == 0 || !to.admits(rows)) continue;
     rows.add_row(brick.name).text("Category", brick.category, 15);
-    rows.number("Calls", real(brick.count), unit::count);
-    to.time(rows, "Total", real(brick.total_ns));
-    to.time(rows, "Self", real(brick.self_ns)).share(brick.self_ns, scale);
+    rows.number("Calls", real(brick.count), unit::count)
+        .estimated(brick.untimed && !brick.untimed->exact_count);
+    to.time(rows, "Total", real(brick.total_ns)).estimated(brick.untimed.has_value());
+    rows.number("Error",
+                has_errors && brick.untimed
+                    ? std::optional{ratio_or_zero(*brick.error_ns(), real(brick.total_ns))}
+                    : std::nullopt,
+                unit::fraction);
+    to.self_time(rows, brick.self_ns).share(brick.self_ns, scale);
     rest_ns = saturating_sub(rest_ns, brick.self_ns);
   }
   if (rows.left_out > 0) {
     rows.sums_rest = true;
     rows.add_row(concat({"... and ", count_text(rows.left_out), " more"})).text("Category", "", 15);
-    rows.number("Calls", {}).number("Total", {});
-    to.time(rows, "Self", real(rest_ns)).share(rest_ns, scale);
+    rows.number("Calls", {}).number("Total", {}).number("Error", {});
+    to.self_time(rows, rest_ns).share(rest_ns, scale);
   }
   to.out.add(id, title, std::move(rows));
 }
@@ -95,7 +101,7 @@ inline void add_categories(const builder& to) {
     if (category.count == 0 || !to.admits(rows)) continue;
     rows.add_row(category.name.empty() ? std::string_view{"(none)"} : category.name);
     rows.number("Calls", real(category.count), unit::count);
-    to.time(rows, "Self", real(category.self_ns)).share(category.self_ns, scale);
+    to.self_time(rows, category.self_ns).share(category.self_ns, scale);
   }
   if (rows.rows.size() + rows.left_out > 1) to.out.add("categories", "Categories", std::move(rows));
 }
@@ -105,7 +111,9 @@ inline void add_call_times(const builder& to) {
   for (const brick_stats& brick : to.run.bricks) {
     if (brick.count > 0 && to.admits(rows)) to.latency(rows.add_row(brick.name), brick);
   }
-  to.out.add("call-times", "Time of one call", std::move(rows));
+  to.out.add("call-times",
+             to.run.sampling ? "Time of one call (extremes and tails are of the sample)" : "Time of one call",
+             std::move(rows));
 }
 
 inline void add_rates(const builder& to) {
@@ -143,7 +151,7 @@ inline void add_totals(const builder& to, table& rows, const std::vector<std::st
     if (to.most.is_wide)
       to.time(rows, "Mean step", each.steps.count == 0 ? std::nullopt : std::optional{each.steps.mean_ns()});
     rows.number("Items/s", each.steps.elements_per_second());
-    to.time(rows, "Self", real(weights[at])).share(weights[at], scale);
+    to.self_time(rows, weights[at]).share(weights[at], scale);
     rows.text("Heaviest brick", each.bricks.empty() ? std::string_view{} : each.bricks[0].name, 18);
   }
 }
@@ -154,7 +162,7 @@ inline void add_tags(const builder& to, const groups_by_key& tags) {
     for (const tag_group& group : groups) {
       std::string title = concat({key_of(group), " = ", value_of(group)});
       if (!to.run.clock_stopped) title = concat({title, ": ", duration_text(group.self_ns()), " in bricks"});
-      add_bricks(to, "tag-bricks", title, group);
+      add_bricks(to, "tag-bricks", title, group, false);
     }
   }
   for (const std::vector<tag_group>& groups : tags) {
@@ -221,8 +229,10 @@ inline void add_call_tree(const builder& to) {
         node.depth > deepest ? concat({"[", integer_text(node.depth + 1), "] ", node.name}) : node.name,
         std::min(node.depth, deepest));
     node.count == 0 ? rows.spelt("Calls", "open") : rows.number("Calls", real(node.count), unit::count);
-    to.time(rows, "Self", real(node.self_ns));
-    to.time(rows, "Total", real(std::max(node.total_ns, weights[at]))).share(weights[at], scale);
+    to.self_time(rows, node.self_ns);
+    to.time(rows, "Total", real(std::max(node.total_ns, weights[at])))
+        .estimated(to.run.sampling.has_value())
+        .share(weights[at], scale);
   }
   to.out.add("call-tree", concat({"Call tree: depth ", integer_text(call_depth(to.run))}), std::move(rows));
 }

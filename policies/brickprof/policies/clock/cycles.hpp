@@ -32,7 +32,7 @@ struct cpu_counter {
     std::uint64_t low = 0;
     std::uint64_t high = 0;
     __asm__ volatile("rdtsc" : "=a"(low), "=d"(high));
-    return high << 32U | low;
+    return (high << 32U) + low;
   }
 
   BRICKPROF_DETAIL_INLINE static void fence() noexcept { __asm__ volatile("lfence" ::: "memory"); }

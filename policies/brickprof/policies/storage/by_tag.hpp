@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <brickprof/detail/extrapolation.hpp>
 #include <brickprof/fixed_string.hpp>
 #include <brickprof/keyed_rows.hpp>
 #include <brickprof/kind.hpp>
@@ -41,13 +42,31 @@ struct basic_by_tag {
       if (call.tags != nullptr) record_tagged(call);
     }
 
+    template <detail::slot_factor Factor>
+    void extrapolate(const Factor& factor_of) noexcept {
+      std::uint32_t index = 0;
+      rows_.for_each([&](const combination& key, const totals_row& row) {
+        untimed_.extend(index++, row.sums(), factor_of(key.slot));
+      });
+    }
+
     void clear() noexcept {
+      if constexpr (Config::sampled) untimed_.clear(rows_.size());
       rows_.clear();
       lost_.store(0);
     }
 
     template <std::invocable<tagged_row> Give>
     void report(Give&& give) const {
+      if constexpr (!takes_only_losses<Give>) report_rows(give);
+      give(loss{"calls left out of the totals by tag", "raise Rows in storage::basic_by_tag<Rows, Keys...>",
+                lost_.load()});
+    }
+
+   private:
+    template <std::invocable<tagged_row> Give>
+    void report_rows(Give& give) const {
+      [[maybe_unused]] std::uint32_t index = 0;
       rows_.for_each([&](const combination& key, const totals_row& row) {
         const std::string_view names[]{Keys.view()...};
         tagged_row::tag tags[key_count]{};
@@ -56,13 +75,12 @@ struct basic_by_tag {
           if (key.types[at] != 0)
             tags[count++] = {names[at], static_cast<value_type>(key.types[at] - 1), key.values[at]};
         }
-        if (row.count > 0) give(tagged_row{key.slot, tags, count, row});
+        tagged_row given{key.slot, tags, count, row};
+        if constexpr (Config::sampled) given.untimed = untimed_.untimed(index++);
+        if (row.count > 0) give(given);
       });
-      give(loss{"calls left out of the totals by tag", "raise Rows in storage::basic_by_tag<Rows, Keys...>",
-                lost_.load()});
     }
 
-   private:
     BRICKPROF_DETAIL_OUTLINE void record_tagged(sample call) noexcept {
       combination key{call.slot, {}, {}};
       bool any = false;
@@ -77,11 +95,15 @@ struct basic_by_tag {
       if (!any) return;
       const std::uint32_t index = rows_.find_or_add(key);
       if (index == rows_.full) return lost_.add(1);
-      rows_[index].update([&](totals_row& row) { row.add(call); });
+      detail::in_register(rows_[index])
+          .rewrite([&](const totals_row& old, totals_row& next, auto store)
+                       __attribute__((always_inline)) { totals_row::add(call, old, next, store); });
     }
 
     cell<std::uint64_t, Config::concurrent> lost_;
     keyed_rows<combination, totals_row, Rows, Config::concurrent> rows_;
+    [[no_unique_address]] detail::only_if<Config::sampled, detail::extrapolation<Rows, Config::concurrent>>
+        untimed_;
   };
 };
 

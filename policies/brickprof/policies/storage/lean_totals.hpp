@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <optional>
 
+#include <brickprof/detail/codegen.hpp>
 #include <brickprof/kind.hpp>
 #include <brickprof/rows.hpp>
 

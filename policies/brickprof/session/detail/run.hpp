@@ -203,6 +203,10 @@ class session_run {
   void set_switch() noexcept {
     const bool records = state_ == session_state::running && at_.now != phase::skip;
     records ? profiler_.enable() : profiler_.disable();
+    // A tag that is set around the loop must still be there when recording starts.
+    const step_schedule& plan = options_.schedule;
+    profiler_.set_scheduled(state_ == session_state::running &&
+                            (plan.skip | plan.warm_up | plan.record) != 0);
   }
 
   void enter(phase next) {
@@ -268,8 +272,8 @@ class session_run {
                                   {"the session ended before its schedule had recorded "
                                    "a step: lower skip or warm_up"}});
     }
-    profiler_.disable();
     state_ = session_state::stopped;
+    set_switch();
   }
 
   void finish_profile() noexcept {

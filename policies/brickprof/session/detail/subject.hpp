@@ -48,6 +48,8 @@ class session_subject {
   virtual status flush() = 0;
 
   virtual profile take_snapshot(snapshot_options options) = 0;
+  /// While set, tags are kept even when recording is off.
+  virtual void set_scheduled(bool scheduled) noexcept = 0;
   /// Waits for the devices' operations, and records them.
   virtual void flush_devices() = 0;
   /// In a forked child, drops what the parent recorded.
@@ -111,6 +113,9 @@ class profiler_subject final : public session_subject {
   status flush() override { return profiler_.flush(); }
 
   profile take_snapshot(snapshot_options options) override { return snapshot(profiler_, options); }
+  void set_scheduled(bool scheduled) noexcept override {
+    access::core(profiler_).set_mode(scheduled_bit, scheduled);
+  }
   void flush_devices() override { call_on_flush</*OnlyDevices=*/true>(profiler_); }
 
   void after_fork() noexcept override {
