@@ -50,24 +50,26 @@ class generator {
     if (!context_) throw std::runtime_error{"cannot make a context"};
   }
 
-  std::string run() {
+  template <bp::profiler_like Recorder>
+  std::string run(Recorder& recorder) {
     llama_memory_clear(llama_get_memory(context_.get()), true);
     std::string text;
-    llama_token token = step("prompt", prompt_);
+    llama_token token = step(recorder, "prompt", prompt_);
     for (int left = tokens_; left > 0 && !llama_vocab_is_eog(words_, token); --left) {
       std::array<char, 256> piece{};
       const int size = llama_token_to_piece(words_, token, piece.data(), piece.size(), 0, false);
       text.append(piece.data(), static_cast<std::size_t>(std::max(size, 0)));
-      token = step("generation", {&token, 1});
+      token = step(recorder, "generation", {&token, 1});
     }
     return text;
   }
 
  private:
-  llama_token step(const char* phase, std::span<llama_token> batch) {
-    BRICKPROF_TAG(prof, "phase", phase);
-    BRICKPROF_BEGIN_STEP(prof);
-    BRICKPROF_SCOPE_AS(op, prof, bp::named("llama_decode", "host"));
+  template <bp::profiler_like Recorder>
+  llama_token step(Recorder& recorder, const char* phase, std::span<llama_token> batch) {
+    BRICKPROF_TAG(recorder, "phase", phase);
+    BRICKPROF_BEGIN_STEP(recorder);
+    BRICKPROF_SCOPE_AS(op, recorder, bp::named("llama_decode", "host"));
     if (llama_decode(context_.get(), llama_batch_get_one(batch.data(), static_cast<int>(batch.size()))) !=
         0) {
       throw std::runtime_error{"llama_decode failed"};
@@ -75,7 +77,7 @@ class generator {
     BRICKPROF_NEXT(op, bp::named("sampling", "host"));
     const llama_token next = llama_sampler_sample(sampler_.get(), context_.get(), -1);
     BRICKPROF_STOP(op);
-    BRICKPROF_STEP(prof, batch.size());
+    BRICKPROF_STEP(recorder, batch.size());
     return next;
   }
 
@@ -108,14 +110,16 @@ int run(const std::vector<std::string>& arguments) {
   const llama_model_ptr model{llama_model_load_from_file(arguments[1].c_str(), llama_model_default_params())};
   if (!model) throw std::runtime_error{"cannot load " + arguments[1]};
 
-  // Without a callback, with an empty one, and profiled: in turn, after a round that warms all three.
+  // Without a callback, with an empty one, profiled and sampled: in turn, after a round that warms them all.
   std::array ways{generator{*model, wanted, [](llama_context_params&) {}},
-                  generator{*model, wanted, observe_idly}, generator{*model, wanted, observe}};
-  std::array<std::string, 3> texts;
+                  generator{*model, wanted, observe_idly}, generator{*model, wanted, observe},
+                  generator{*model, wanted, observe_samples}};
+  std::array<std::string, 4> texts;
   std::vector<double> callback_cost;
   std::vector<double> profiler_cost;
+  std::vector<double> sampler_cost;
   for (int round = 0; round <= wanted.rounds; ++round) {
-    std::array<std::chrono::duration<double>, 3> took{};
+    std::array<std::chrono::duration<double>, 4> took{};
     for (std::size_t way = 0; way < ways.size(); ++way) {
       prof.disable();
       if (way == 2) {
@@ -124,19 +128,23 @@ int run(const std::vector<std::string>& arguments) {
         prof.begin_step();  // Clears the last round's data before the timing starts.
       }
       const auto start = std::chrono::steady_clock::now();
-      texts[way] = ways[way].run();
+      texts[way] = way == 3 ? ways[way].run(sampled) : ways[way].run(prof);
       took[way] = std::chrono::steady_clock::now() - start;
     }
     if (round == 0) continue;
     callback_cost.push_back(100 * (took[1] / took[0] - 1));
     profiler_cost.push_back(100 * (took[2] / took[1] - 1));
+    sampler_cost.push_back(100 * (took[3] / took[0] - 1));
   }
 
-  if (const bp::status flushed = prof.flush(); !flushed) throw std::runtime_error{flushed.message()};
+  for (const bp::status& flushed : {prof.flush(), sampled.flush()}) {
+    if (!flushed) throw std::runtime_error{flushed.message()};
+  }
   std::printf("\n%s%s\n\nMedians of %d rounds:\n", wanted.prompt.c_str(), texts[2].c_str(), wanted.rounds);
   std::printf("  an empty callback, against none:      %+.1f%%\n", median(callback_cost));
   std::printf("  profiling, against an empty callback: %+.1f%%\n", median(profiler_cost));
-  const bool same = texts[2] == texts[0];
+  std::printf("  one step in 16, against no callback:  %+.1f%%\n", median(sampler_cost));
+  const bool same = texts[2] == texts[0] && texts[3] == texts[0];
   std::printf("The text is %s without profiling.\n", same ? "the same" : "DIFFERENT");
   return same ? 0 : 1;
 }

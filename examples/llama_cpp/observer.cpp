@@ -3,6 +3,7 @@
 #include <brickprof/adapters/ggml.hpp>
 
 constinit Profiler prof;
+constinit Sampled sampled;
 
 // [observe]
 void observe(llama_context_params& params) {
@@ -11,6 +12,12 @@ void observe(llama_context_params& params) {
   params.cb_eval_user_data = &observer;
 }
 // [observe]
+
+void observe_samples(llama_context_params& params) {
+  static bp::adapters::ggml_observer observer{sampled};
+  params.cb_eval = observer.callback;
+  params.cb_eval_user_data = &observer;
+}
 
 void observe_idly(llama_context_params& params) {
   params.cb_eval = [](ggml_tensor* node, bool ask, void* /*data*/) {

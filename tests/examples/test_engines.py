@@ -103,6 +103,11 @@ class Llama(Engine):
                       if group["tags"]["phase"] == "generation"]
         self.assertEqual(sum(brick["flops"] for brick in generation if brick), 32 * 2 * weights)
         self.check_trace(OUT / "llama.trace.json", statistics)
+        sampled = json.loads((OUT / "llama.sampled.json").read_text())
+        self.assertEqual(sampled["steps"]["count"], 2 * 33)
+        self.assertEqual(by_name(sampled)["llama_decode"]["count"], 2 * 33)
+        self.assertGreater(sampled["sampling"]["untimed_steps"], 33)
+        self.assertFalse(by_name(sampled)["MUL_MAT"]["estimate"]["exact_count"])
 
 
 unittest.main()

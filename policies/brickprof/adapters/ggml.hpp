@@ -6,7 +6,7 @@
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
 
-#include <charconv>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -20,15 +20,25 @@ namespace brickprof::inline v1 {
 namespace detail {
 
 /// The layer in a name such as "Qcur-3 (view)", "cache_k_l3" or "blk.3.attn_q.weight".
-inline std::optional<std::uint32_t> ggml_layer_in(std::string_view name) noexcept {
-  for (const std::string_view mark : {"blk.", "-", "_l"}) {
-    for (std::size_t at = name.find(mark); at != std::string_view::npos; at = name.find(mark, at + 1)) {
-      std::uint32_t layer = 0;
-      if (std::from_chars(name.data() + at + mark.size(), name.data() + name.size(), layer).ec == std::errc{})
-        return layer;
-    }
+inline std::optional<std::uint32_t> ggml_layer_in(const char* name) noexcept {
+  const auto is_digit = [](char each) { return each >= '0' && each <= '9'; };
+  for (const char* at = name; *at != '\0'; ++at) {
+    if (!is_digit(*at)) continue;
+    const std::string_view before{name, at};
+    if (!before.ends_with('-') && !before.ends_with("_l") && !before.ends_with("blk.")) continue;
+    std::uint32_t layer = 0;
+    for (; is_digit(*at); ++at) layer = 10 * layer + static_cast<std::uint32_t>(*at - '0');
+    return layer;
   }
   return std::nullopt;
+}
+
+/// `ggml_nbytes`, without its three calls for a tensor of floats, which most are.
+inline std::size_t ggml_bytes(const ggml_tensor& tensor) noexcept {
+  const auto last = [&](int axis) { return static_cast<std::size_t>(tensor.ne[axis] - 1) * tensor.nb[axis]; };
+  const bool empty = tensor.ne[0] * tensor.ne[1] * tensor.ne[2] * tensor.ne[3] == 0;
+  if (tensor.type != GGML_TYPE_F32 || empty) return ggml_nbytes(&tensor);
+  return sizeof(float) + last(0) + last(1) + last(2) + last(3);
 }
 
 inline std::int64_t ggml_flops(const ggml_tensor& node) noexcept {
@@ -52,17 +62,17 @@ inline work ggml_work(const ggml_tensor& node) noexcept {
     return ggml_row_size(table.type, table.ne[0]) * static_cast<std::size_t>(rows);
   };
   if (node.op == GGML_OP_GET_ROWS)
-    return {ggml_nelements(&node), rows_of(*node.src[0], ggml_nrows(&node)), ggml_nbytes(&node)};
+    return {ggml_nelements(&node), rows_of(*node.src[0], ggml_nrows(&node)), ggml_bytes(node)};
   if (node.op == GGML_OP_SET_ROWS) {
-    return {ggml_nelements(node.src[0]), ggml_nbytes(node.src[0]), rows_of(node, ggml_nrows(node.src[0]))};
+    return {ggml_nelements(node.src[0]), ggml_bytes(*node.src[0]), rows_of(node, ggml_nrows(node.src[0]))};
   }
   std::size_t read = 0;
-  for (const ggml_tensor* source : node.src) read += source != nullptr ? ggml_nbytes(source) : 0;
+  for (const ggml_tensor* source : node.src) read += source != nullptr ? ggml_bytes(*source) : 0;
   if (node.op == GGML_OP_MUL_MAT_ID && ggml_nelements(node.src[2]) < node.src[0]->ne[2]) {
     const std::int64_t idle_experts = node.src[0]->ne[2] - ggml_nelements(node.src[2]);
     read -= rows_of(*node.src[0], idle_experts * node.src[0]->ne[1]);
   }
-  return {ggml_nelements(&node), read, ggml_nbytes(&node), ggml_flops(node)};
+  return {ggml_nelements(&node), read, ggml_bytes(node), ggml_flops(node)};
 }
 
 }  // namespace detail
@@ -79,7 +89,8 @@ namespace adapters {
 /// "layer" tag. Use one for each llama.cpp context.
 ///
 /// ggml runs each observed node as a graph of its own and waits for it, which costs more than the recording
-/// does. While the profiler is off, nothing is observed.
+/// does. While the profiler is off, and in the steps that `sample_steps` leaves out, nothing is observed; the
+/// ops' counts are then estimates too.
 template <profiler_like Profiler>
 class ggml_observer {
  public:
@@ -90,37 +101,56 @@ class ggml_observer {
     auto& self = *static_cast<ggml_observer*>(observer);
     self.running_.reset();
     if (!ask) return true;  // False would cancel the graph.
-    if (!self.profiler_.enabled() || !ggml_computes(*node)) return false;
+    if (!self.profiler_.times_this_step() || !ggml_computes(*node)) return false;
     self.follow_layer(*node);
-    self.running_.emplace(self.profiler_, *node, self.layer_);
+    const resolved_name op = self.name_of(*node);
+    self.profiler_.estimate_calls(op);
+    self.running_.emplace(self.profiler_, op, *node, self.layer_);
     return true;
   }
 
  private:
+  static constexpr std::size_t op_room = 256;
+  struct known_op {
+    const char* text = nullptr;
+    resolved_name name;
+  };
+
   struct running_node {
     typename Profiler::tag_type layer_tag;
     typename Profiler::scope_type timer;
 
-    running_node(Profiler& profiler, const ggml_tensor& node, std::optional<std::uint32_t> layer) noexcept
+    running_node(Profiler& profiler, resolved_name op, const ggml_tensor& node,
+                 std::optional<std::uint32_t> layer) noexcept
         : layer_tag(layer ? profiler.tag("layer", *layer) : typename Profiler::tag_type{}),
-          timer(profiler.scope(named{ggml_op_desc(&node), "ggml"}, detail::ggml_work(node))) {}
+          timer(profiler.scope(op, detail::ggml_work(node))) {}
   };
+
+  // ggml's descriptions are literals, so their addresses tell them apart.
+  resolved_name name_of(const ggml_tensor& node) noexcept {
+    const char* const text = ggml_op_desc(&node);
+    known_op& known =
+        ops_[detail::first_bucket<op_room>(detail::mix(0, reinterpret_cast<std::uintptr_t>(text)))];
+    if (known.text != text) known = {text, profiler_.resolve(named{text, "ggml"})};
+    return known.name;
+  }
 
   // A node that llama.cpp left unnamed is in the layer of its inputs, or else of the node before it.
   void follow_layer(const ggml_tensor& node) noexcept {
-    const std::string_view name = detail::view_of(node.name);
-    if (!name.empty() && !name.starts_with("node_") && !name.starts_with(' ')) {
-      layer_ = detail::ggml_layer_in(name);
+    const std::string_view padded{node.name, sizeof node.name};
+    if (padded[0] != '\0' && padded[0] != ' ' && !padded.starts_with("node_")) {
+      layer_ = detail::ggml_layer_in(node.name);
       return;
     }
     for (const ggml_tensor* source : node.src) {
-      const auto layer =
-          source != nullptr ? detail::ggml_layer_in(detail::view_of(source->name)) : std::nullopt;
+      if (source == nullptr) continue;
+      const auto layer = detail::ggml_layer_in(source->name);
       if (layer && (!layer_ || *layer > *layer_)) layer_ = layer;
     }
   }
 
   Profiler& profiler_;
+  known_op ops_[op_room];
   std::optional<std::uint32_t> layer_;
   std::optional<running_node> running_;
 };
