@@ -26,8 +26,8 @@ ROOMS = [
     Room("forwarding", r"include/(flush|profile/(collector|columns|memory|overhead|shapes|snapshot))\.hpp", LIBRARY),
     # The part of the core that knows no profiler.
     Room("vocabulary", r"include/(vocabulary/|(cell|log_buckets|output|platform|probe_rows|rows|sample|source|status"
-                       r"|tick_scale|vocabulary|work)\.hpp|detail/(any_source|chrono|concat|epilogue|finite"
-                       r"|function_ref|linkage|numbers|prologue|reals)\.hpp)", set()),
+                       r"|tick_scale|vocabulary|work)\.hpp|detail/(any_source|chrono|codegen|concat|epilogue|finite"
+                       r"|function_ref|linkage|numbers|only_if|prologue|reals|sampling_note)\.hpp)", set()),
     Room("core", r"include/(detail/|[^/]*$)", {"vocabulary"}),
     Room("profile", r"include/profile/", {"vocabulary"}),
     Room("collect", r"include/collect/", CORE | {"profile"}, shares_detail=False),
@@ -42,7 +42,8 @@ ROOMS = [
     Room("read", r"include/read/", {"vocabulary", "profile", "layouts", "schema"}, shares_detail=False),
     Room("policy support", r"policies/(thread_lanes|detail/(hardware|per_process|perf_group|thread_leases))\.hpp", CORE),
     Room("probes", r"policies/policies/probe/", CORE | {"policy support"}),
-    Room("policies", r"policies/(policies/|detail/(clock_bridge|pending_operations)\.hpp)",
+    Room("policies", r"policies/(policies/|detail/(call_estimator|clock_bridge|pending_operations|step_picker"
+                     r"|totals_table)\.hpp)",
          CORE | HEAP_FREE | {"policy support"}),
     Room("top", r"policies/", LIBRARY),
     Room("tools", r"tools/", LIBRARY | {"read", "top"}),
