@@ -18,7 +18,8 @@ namespace brickprof::inline v1 {
 /// text report on standard error.
 using global_profiler =
     profiler<inference::bricks, enabled<BRICKPROF_GLOBAL != 0>, storage::histogram, storage::call_tree,
-             storage::by_tag<"phase", "layer">, storage::ring<131072>>;
+             storage::basic_by_tag<4096, "phase", "layer">,  // That is `by_tag`, which nvcc cannot expand.
+             storage::ring<131072>>;
 
 /// One object for an executable and its shared libraries, under hidden visibility too. Like any profiler it
 /// records until a `session` or `disable` stops it.
