@@ -50,14 +50,15 @@ TEST_CASE("next ends one brick where the other starts") {
   CHECK(stats(result, "C").flops == 8);
 }
 
-void descend(full& prof, int levels) {
+// With the sanitizer's padding, 10,000 frames do not fit on the stack.
+[[gnu::no_sanitize_address]] void descend(full& prof, int levels) {
   BRICKPROF_SCOPE(prof, levels % 2 == 0 ? a : b);
   pass(prof, 1);
   if (levels > 1) descend(prof, levels - 1);
 }
 
 TEST_CASE("recursion 10,000 deep is counted once in a total") {
-  static full prof;  // The frames need the stack, under a sanitizer.
+  full prof;
   descend(prof, 10'000);
   run(prof, a, 5);
   const bp::profile result = bp::snapshot(prof);
