@@ -6,6 +6,7 @@
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
 
+#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -19,18 +20,23 @@ namespace brickprof::inline v1 {
 
 namespace detail {
 
-/// The layer in a name such as "Qcur-3 (view)", "cache_k_l3" or "blk.3.attn_q.weight".
-inline std::optional<std::uint32_t> ggml_layer_in(const char* name) noexcept {
-  const auto is_digit = [](char each) { return each >= '0' && each <= '9'; };
-  for (const char* at = name; *at != '\0'; ++at) {
-    if (!is_digit(*at)) continue;
-    const std::string_view before{name, at};
-    if (!before.ends_with('-') && !before.ends_with("_l") && !before.ends_with("blk.")) continue;
+/// The layer in a name such as "blk.3.attn_q.weight", "Qcur-3 (view)" or "cache_k_l3". Where a name has
+/// several of those marks, they count in that order.
+inline std::optional<std::uint32_t> ggml_layer_in(std::string_view name) noexcept {
+  std::optional<std::uint32_t> after_dash;
+  std::optional<std::uint32_t> after_l;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (name[at] < '0' || name[at] > '9') continue;
+    const std::string_view before{name.data(), at};
     std::uint32_t layer = 0;
-    for (; is_digit(*at); ++at) layer = 10 * layer + static_cast<std::uint32_t>(*at - '0');
-    return layer;
+    const auto parse = [&] {
+      return std::from_chars(name.data() + at, name.data() + name.size(), layer).ec == std::errc{};
+    };
+    if (before.ends_with("blk.") && parse()) return layer;
+    if (!after_dash && before.ends_with('-') && parse()) after_dash = layer;
+    if (!after_l && before.ends_with("_l") && parse()) after_l = layer;
   }
-  return std::nullopt;
+  return after_dash ? after_dash : after_l;
 }
 
 /// `ggml_nbytes`, without its three calls for a tensor of floats, which most are.
@@ -137,14 +143,14 @@ class ggml_observer {
 
   // A node that llama.cpp left unnamed is in the layer of its inputs, or else of the node before it.
   void follow_layer(const ggml_tensor& node) noexcept {
-    const std::string_view padded{node.name, sizeof node.name};
-    if (padded[0] != '\0' && padded[0] != ' ' && !padded.starts_with("node_")) {
-      layer_ = detail::ggml_layer_in(node.name);
+    const std::string_view name = detail::view_of(node.name);
+    if (!name.empty() && !name.starts_with("node_") && !name.starts_with(' ')) {
+      layer_ = detail::ggml_layer_in(name);
       return;
     }
     for (const ggml_tensor* source : node.src) {
       if (source == nullptr) continue;
-      const auto layer = detail::ggml_layer_in(source->name);
+      const auto layer = detail::ggml_layer_in(detail::view_of(source->name));
       if (layer && (!layer_ || *layer > *layer_)) layer_ = layer;
     }
   }
