@@ -27,7 +27,7 @@ inline std::optional<std::uint32_t> ggml_layer_in(std::string_view name) noexcep
   std::optional<std::uint32_t> after_l;
   for (std::size_t at = 0; at < name.size(); ++at) {
     if (name[at] < '0' || name[at] > '9') continue;
-    const std::string_view before{name.data(), at};
+    const std::string_view before = name.substr(0, at);
     std::uint32_t layer = 0;
     const auto parse = [&] {
       return std::from_chars(name.data() + at, name.data() + name.size(), layer).ec == std::errc{};
