@@ -70,7 +70,7 @@ void write_profile(const profile& result, const request& asked) {
   } else if (wanted("csv", format::csv::suffix)) {
     write(format::csv{}, result, asked);
   } else if (wanted("text", format::text::suffix) || !can_save<format::perfetto>(asked.output)) {
-    write(format::text{asked.top.value_or(format::text{}.top), &options}, result, asked);
+    write(format::text{asked.top.value_or(format::text{}.top), &options, asked.full}, result, asked);
   } else if (is_timeline(asked.output) && !result.has_events) {
     throw error{asked.output + ": a timeline needs events, and the input holds statistics only"};
   } else {
@@ -144,7 +144,9 @@ exit_status diff(const request& asked) {
   keep_inputs_safe(asked);
   const std::vector<profile> before = read_runs(asked.inputs.at(0), asked);
   const std::vector<profile> after = read_runs(asked.inputs.at(1), asked);
-  const comparison result = compare(before, after, {.threshold = asked.threshold_percent / 100});
+  regression_options options{.threshold = asked.threshold_percent / 100};
+  if (!asked.reading.tag_keys.empty()) options.by = asked.reading.tag_keys.back();
+  const comparison result = compare(before, after, options);
   const bool markdown = asked.format.empty() ? asked.output.ends_with(".md") : asked.format == "markdown";
   write(format::diff{markdown, asked.top.value_or(format::diff{}.top)}, result, asked);
   if (!result.comparable()) throw error{"the two sides have no brick or step in common"};

@@ -29,7 +29,8 @@ struct request {
   std::optional<std::size_t> top;
   double threshold_percent = 10;
   machine_peaks peaks;
-  std::uint64_t max_bytes = read_options{}.max_bytes;
+  bool full = false;
+  read_options reading;
 };
 
 exit_status report(const request& asked);

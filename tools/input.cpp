@@ -43,8 +43,9 @@ profile read(const std::string& path, const request& asked, bool with_arguments)
   profile result;
   {
     progress_line line;
-    const read_options options{asked.max_bytes, with_arguments,
-                               [&](std::uint64_t done, std::uint64_t size) { line.update(done, size); }};
+    read_options options = asked.reading;
+    options.arguments = with_arguments;
+    options.progress = [&](std::uint64_t done, std::uint64_t size) { line.update(done, size); };
     if (const status loaded = load(path == "-" ? "/dev/stdin" : path, result, options); !loaded) {
       throw error{loaded.message()};
     }

@@ -66,13 +66,27 @@ CLI::Validator number(bool may_be_zero) {
   return {check, ""};
 }
 
+CLI::Validator not_empty() {
+  return {[](const std::string& text) -> std::string { return text.empty() ? "expected a text" : ""; }, ""};
+}
+
 CLI::App* add_command(CLI::App& app, const char* name, const char* summary, const char* examples,
                       command::request& asked) {
   CLI::App* added = app.add_subcommand(name, summary)->footer(examples);
-  added->add_option("--max-size", asked.max_bytes, "Refuse input that unpacks to more (default 4GiB)")
+  added->add_option("--max-size", asked.reading.max_bytes, "Refuse input that unpacks to more (default 4GiB)")
       ->transform(CLI::AsSizeValue(false).description(""))
       ->check(number(true))
       ->type_name("SIZE");
+  const auto add_texts = [&](const char* flag, std::vector<std::string>& texts, const char* type,
+                             const char* help) {
+    added->add_option(flag, texts, help)->allow_extra_args(false)->check(not_empty())->type_name(type);
+  };
+  add_texts("--by", asked.reading.tag_keys, "KEY",
+            "Group calls by this tag, or this argument of a trace's events");
+  add_texts("--device-tracks", asked.reading.device_tracks, "TEXT",
+            "A process or thread with this in its name is a device");
+  add_texts("--ignore-tracks", asked.reading.ignore_tracks, "TEXT",
+            "Do not count a process or thread with this in its name");
   return added;
 }
 
@@ -106,6 +120,7 @@ int run(int argc, char** argv) {
       ->required()
       ->type_name("");
   add_page_options(*report, asked, {"text", "json", "csv", "html"});
+  report->add_flag("--full", asked.full, "Give every table in the text report");
   add_peaks(*report, asked);
 
   std::string first;

@@ -54,6 +54,7 @@ struct argument_view {
   value_type type = value_type::signed_integer;
   std::uint64_t bits = 0;  ///< The number's bit pattern; `std::bit_cast` gives a real, maybe not finite.
   std::string_view text = {};
+  argument_role role = argument_role::plain;
 };
 
 /// The numbers of an event, which `event_view` and `event` share.

@@ -48,6 +48,13 @@ enum class transfer_direction : std::uint8_t { unknown, host_to_device, device_t
 /// The type of a tag's or an argument's value.
 enum class value_type : std::uint8_t { signed_integer, unsigned_integer, real, boolean, text };
 
+/// What an event's argument stands for.
+enum class argument_role : std::uint8_t {
+  plain,  ///< Given to that one event.
+  tag,    ///< A tag in force, by which calls are grouped.
+  work,   ///< A field of the declared `work`, under its name.
+};
+
 /// How a column's values from several threads or runs become one.
 enum class aggregate : std::uint8_t {
   sum,

@@ -20,6 +20,8 @@ struct regression_options {
   double false_alarms =
       0.05;  ///< The chance that noise alone passes for a slowdown, over all bricks together.
   double least_share = 0.001;  ///< A brick with a smaller share of the time on both sides is not judged.
+  /// Each value of this tag is compared on its own too. Empty for none.
+  std::string_view by = "phase";
 };
 
 /// From the worst to the least notable.

@@ -10,18 +10,13 @@
 #include <string>
 #include <vector>
 
-namespace brickprof::inline v1 {
+#include <brickprof/profile/machine_peaks.hpp>
 
-/// What the hardware can do, for the roofline. Both must be above 0 to count as given. A brick's time is
-/// summed over its threads, so for bricks that run on several give the peaks of one.
-struct machine_peaks {
-  double gigaflops_per_second = 0;
-  double gigabytes_per_second = 0;
-};
+namespace brickprof::inline v1 {
 
 /// Shares and rates run from 0 to 1. A share is of `analysis::basis_ns` unless it says otherwise.
 struct analysis_options {
-  machine_peaks peaks = {};
+  machine_peaks peaks = {};  ///< If none is known, `profile::peaks` are taken.
 
   /// Categories are compared without regard to ASCII case.
   std::vector<std::string> compilation_categories = {"compile", "compilation", "jit", "autotune"};

@@ -72,6 +72,13 @@ struct roofline_point {
   std::optional<double> roof_rate;            ///< Its speed over the roof's; 1 is on it. Empty without peaks.
 };
 
+/// The calls under one value of the tag "phase".
+struct phase_analysis {
+  std::string name;
+  run_verdict verdict;
+  std::vector<roofline_point> roofline;  ///< In the order of the phase's bricks.
+};
+
 struct analysis {
   run_verdict verdict;
   std::vector<finding> findings;         ///< By falling `saving_ns`; those without one come last.
@@ -80,6 +87,8 @@ struct analysis {
   /// The time that savings are shares of: the self time in `share_basis`, or the run's length where
   /// a device or workers do the work while no brick waits for them.
   std::uint64_t basis_ns = 0;
+  std::vector<phase_analysis> phases = {};
+  machine_peaks peaks = {};  ///< Those that it judged by.
 };
 
 /// The enumerator's name.

@@ -6,6 +6,7 @@
 #if BRICKPROF_DETAIL_CXX20
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 #include <brickprof/format/detail/text_summary.hpp>
@@ -26,6 +27,8 @@ struct text {
 
   std::size_t top = 40;                        ///< The most rows of each table, the heaviest; 0 for all.
   const analysis_options* analysis = nullptr;  ///< Behind the full report's findings; null for the defaults.
+  bool full = false;          ///< Every table of a profile's report, not only the steps and the bricks.
+  std::uint16_t width = 100;  ///< The columns that a profile's report may fill.
 
   template <source Source, output Output>
   status write(const Source& from, Output& out) const {

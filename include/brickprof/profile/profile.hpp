@@ -13,6 +13,7 @@
 
 #include <brickprof/detail/linkage.hpp>
 #include <brickprof/detail/sampling_note.hpp>
+#include <brickprof/profile/machine_peaks.hpp>
 #include <brickprof/profile/stats.hpp>
 #include <brickprof/profile/timeline.hpp>
 #include <brickprof/source.hpp>
@@ -53,6 +54,7 @@ struct profile : brick_table {
   /// events, columns, shapes and device times are those of the timed steps.
   std::optional<sampling_stats> sampling = {};
   bool from_kept_events = false;  ///< Under `storage::no_totals`: the statistics cover only those events.
+  machine_peaks peaks = {};       ///< What its session was given. No file keeps them.
 
   /// Finds a brick by its name or an alias. Null if it never ran.
   [[nodiscard]] BRICKPROF_DETAIL_API const brick_stats* find(std::string_view name_or_alias) const;

@@ -33,6 +33,7 @@ struct argument {
   value_type type = value_type::signed_integer;
   std::uint64_t bits = 0;
   std::string text = {};
+  argument_role role = argument_role::plain;
 };
 
 /// Times are nanoseconds, and `label` is an index into `timeline::labels`.
@@ -71,7 +72,8 @@ class timeline {
     std::vector<argument_view> views;
     for (const event& each : events) {
       views.clear();
-      for (const argument& one : arguments_of(each)) views.push_back({one.key, one.type, one.bits, one.text});
+      for (const argument& one : arguments_of(each))
+        views.push_back({one.key, one.type, one.bits, one.text, one.role});
       const event_label& text = label_of(each);
       visit(event_view{each, text.name, text.category, text.unit, views});
     }

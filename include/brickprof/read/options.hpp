@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
+#include <vector>
 
 namespace brickprof::inline v1 {
 
@@ -29,6 +31,12 @@ struct read_options {
   bool arguments = true;
   /// Called now and then with the bytes of the file read so far, and its size (0 if unknown).
   std::function<void(std::uint64_t done, std::uint64_t size)> progress = {};
+  /// Arguments of a trace's events to group calls by, beside "phase", "layer" and brickprof's own tags.
+  std::vector<std::string> tag_keys = {};
+  /// A track whose process or thread name holds one of these texts is a device's stream.
+  std::vector<std::string> device_tracks = {};
+  /// The events of a track whose process or thread name holds one of these texts are never counted.
+  std::vector<std::string> ignore_tracks = {};
 };
 
 }  // namespace brickprof::inline v1

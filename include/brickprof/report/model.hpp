@@ -150,6 +150,12 @@ struct finding_entry {
   std::string suggestion;
 };
 
+/// "decode is bound by memory", and why.
+struct phase_verdict {
+  std::string verdict;
+  std::string evidence;
+};
+
 struct document {
   std::string name;
   std::string summary;  ///< What the name is of, in one line.
@@ -157,6 +163,7 @@ struct document {
 
   std::string verdict;  ///< "Bound by compute". Empty if there is none.
   std::string evidence;
+  std::vector<phase_verdict> phases;
   bool was_judged = false;  ///< False if there was no time to judge by.
   note_list highlights;     ///< A few numbers of the sections once more, for a format with room.
   std::vector<finding_entry> findings;

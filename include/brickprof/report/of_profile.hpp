@@ -21,6 +21,7 @@ struct limits {
   std::size_t findings = 0;
   std::size_t stack_frames = 0;
   bool is_wide = false;  ///< Adds the columns, the tables and the highlights that a terminal does without.
+  bool is_full = true;   ///< If not, it has only the steps, one table of bricks and what the user measured.
 };
 
 /// Only what was measured gets a section.

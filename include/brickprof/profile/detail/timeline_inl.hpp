@@ -29,7 +29,7 @@ BRICKPROF_DETAIL_API void timeline::add(const event_view& view) {
              static_cast<std::uint32_t>(view.arguments.size())};
   copy.label = intern(view.name, view.category, view.unit);
   for (const argument_view& each : view.arguments) {
-    arguments.push_back({std::string{each.key}, each.type, each.bits, std::string{each.text}});
+    arguments.push_back({std::string{each.key}, each.type, each.bits, std::string{each.text}, each.role});
   }
   events.push_back(copy);
 }
