@@ -3,6 +3,7 @@
 #include <brickprof/profile/detail/call_paths_inl.hpp>
 #include <brickprof/profile/detail/collectives_inl.hpp>
 #include <brickprof/profile/detail/combine_inl.hpp>
+#include <brickprof/profile/detail/devices_inl.hpp>
 #include <brickprof/profile/detail/distribution_inl.hpp>
 #include <brickprof/profile/detail/from_events_inl.hpp>
 #include <brickprof/profile/detail/from_rows_inl.hpp>

@@ -70,7 +70,9 @@ void write_profile(const profile& result, const request& asked) {
   } else if (wanted("csv", format::csv::suffix)) {
     write(format::csv{}, result, asked);
   } else if (wanted("text", format::text::suffix) || !can_save<format::perfetto>(asked.output)) {
-    write(format::text{asked.top.value_or(format::text{}.top), &options, asked.full}, result, asked);
+    write(format::text{asked.top.value_or(format::text{}.top), &options,
+                       asked.full || !asked.reading.tag_keys.empty()},
+          result, asked);
   } else if (is_timeline(asked.output) && !result.has_events) {
     throw error{asked.output + ": a timeline needs events, and the input holds statistics only"};
   } else {
@@ -83,7 +85,11 @@ std::vector<profile> read_inputs(const request& asked) {
   std::vector<profile> profiles;
   const bool with_arguments = is_timeline(asked.output) || asked.output.ends_with(format::wire::suffix);
   profiles.reserve(asked.inputs.size());
-  for (const std::string& path : asked.inputs) profiles.push_back(read(path, asked, with_arguments));
+  for (const std::string& path : asked.inputs) {
+    profiles.push_back(read(path, asked, with_arguments));
+    if (with_arguments && asked.inputs.size() > 1 && !profiles.back().has_events)
+      complain("warning: " + path + " has statistics and no events, so it is not on the timeline");
+  }
   return profiles;
 }
 

@@ -84,7 +84,7 @@ TEST_CASE("a device that waits for collectives is bound by communication") {
   const bp::analysis answer = bp::analyze(run);
   CHECK(answer.verdict.bound_by == bp::run_limit::communication);
   CHECK(answer.verdict.evidence ==
-        "Over 100 ms the device was busy 100 ms (100.0%) and idle 0 ns (0.0%). Kernels ran 40.0 ms (40.0%), "
+        "The device was busy 100 ms (100.0%) and idle 0 ns (0.0%). Kernels ran 40.0 ms (40.0%), "
         "collectives 80.0 ms (80.0%). Compute is 0.500 times communication, and overlaps 25.0% of it.");
   CHECK(finding_of(run, kind::exposed_communication).saving_ns == 60e6);
 }
@@ -102,6 +102,40 @@ TEST_CASE("a host that waits for a busy device is no hotspot") {
   CHECK(listed(run.done()) == "hotspot:Gemm");
 }
 
+TEST_CASE("devices that take turns are each idle, though their union never is") {
+  workload turns;
+  for (std::uint64_t turn = 0; turn < 16; ++turn)
+    turns.at(1, static_cast<std::uint16_t>(turn % 4)).add(kernel, "Gemm", turn * 100, 100);
+  const bp::analysis answer = bp::analyze(turns.done());
+  CHECK(answer.device.value().idle_ns == 0);
+  REQUIRE(answer.devices.size() == 4);
+  CHECK(answer.devices[3].device == 3);
+  CHECK(answer.devices[3].span_ns == 1300);
+  CHECK(answer.devices[3].busy_ns == 400);
+  CHECK(answer.verdict.bound_by == bp::run_limit::host_dispatch);
+}
+
+TEST_CASE("one device's compute does not hide another's communication") {
+  workload run;
+  run.at(1, 0).add(kernel, "Gemm", 0, 30).add(collective, "Send", 30, 70);
+  run.at(1, 1).add(collective, "Send", 0, 70).add(kernel, "Gemm", 70, 30);
+  CHECK(bp::analyze(run.done()).verdict.bound_by == bp::run_limit::communication);
+  CHECK(finding_of(run.done(), kind::exposed_communication).saving_ns == 70);
+}
+
+TEST_CASE("a device that is barely used does not make a busy one idle") {
+  workload run;
+  run.at(1, 0).add(kernel, "Gemm", 0, 1000).at(1, 1).add(kernel, "Fill", 0, 1).add(kernel, "Fill", 2000, 1);
+  CHECK(bp::analyze(run.done()).verdict.bound_by == bp::run_limit::compute);
+}
+
+TEST_CASE("a kernel that runs on two devices at once is saved once") {
+  workload run;
+  for (const std::uint32_t process : {1U, 2U})
+    run.at(process).add(kernel, "Attention", 0, 60).add(kernel, "B", 60, 20).add(kernel, "C", 80, 20);
+  CHECK(finding_of(run.done(), kind::hotspot).saving_ns == 60);
+}
+
 TEST_CASE("device totals without a timeline give a verdict that says so") {
   bp::profile run = rounds(300 * us, transfer, 300 * us, 700 * us);
   run.timeline = {};
@@ -113,9 +147,8 @@ TEST_CASE("device totals without a timeline give a verdict that says so") {
 }
 
 TEST_CASE("on the host the categories decide the verdict, and the options name them") {
-  CHECK(bp::analyze(decoder().done()).verdict.bound_by == bp::run_limit::compute);
   const bp::profile run = decoder([](workload& w, int) { w.call("Send", 600 * us, "network"); }).done();
-  CHECK(bp::analyze(run).verdict.bound_by == bp::run_limit::compute);
+  CHECK(bp::analyze(run).verdict.bound_by == bp::run_limit::unknown);
   CHECK(bp::analyze(run, {.transfer_categories = {"Network"}}).verdict.bound_by == bp::run_limit::transfers);
   const bp::analysis_options options{.communication_categories = {"network"}};
   CHECK(bp::analyze(run, options).verdict.bound_by == bp::run_limit::communication);

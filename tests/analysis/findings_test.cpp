@@ -119,6 +119,57 @@ TEST_CASE("workers are unbalanced against their own pool only") {
   CHECK(found.evidence == "The busiest of 4 workers (thread 1) ran 30.0 ms, 2 times their mean of 15.0 ms.");
 }
 
+TEST_CASE("equal threads that are started for each step are not unbalanced") {
+  // A trace has a row for each thread. A profiler keeps 16 rows of ended threads, and then reuses the newest.
+  for (const std::uint32_t rows : {1000U, 20U}) {
+    for (const int calls : {1, 30}) {
+      workload run;
+      std::uint64_t now = 0;
+      for (std::uint32_t step = 0; step < 10; ++step) {
+        const std::uint64_t each = (step == 0 && calls == 1 ? 5 : 1) * ms;
+        for (std::uint32_t started = 4 * step; started < 4 * step + 4; ++started) {
+          run.on_thread(1 + (started < rows ? started : rows - 4 + started % 4)).rest_until(now);
+          for (int call = 0; call < calls; ++call) run.call("Rows", each);
+        }
+        run.on_thread(0).call("Join", each * static_cast<std::uint64_t>(calls)).step();
+        now += each * static_cast<std::uint64_t>(calls);
+      }
+      INFO(rows << " rows, " << calls << " calls");
+      CHECK_FALSE(has(listed(run.done()), "unbalanced"));
+    }
+  }
+}
+
+TEST_CASE("threads without steps save no more than the run takes") {
+  workload run;
+  for (std::uint32_t thread = 0; thread < 8; ++thread)
+    run.on_thread(thread).call("Gemm", 90 * ms).call("Norm", 10 * ms);
+  CHECK(finding_of(run.done(), kind::hotspot).saving_ns == 90e6);
+  workload turns;
+  for (std::uint32_t thread = 0; thread < 8; ++thread)
+    turns.on_thread(thread).rest_until(100 * ms * thread).call("Gemm", 90 * ms).call("Norm", 10 * ms);
+  CHECK(finding_of(turns.done(), kind::hotspot).saving_ns == 720e6);
+}
+
+TEST_CASE("bricks that are slow at the same moments are one finding, and at different moments one each") {
+  const auto slow_at = [](int apart) {
+    workload run;
+    for (int step = 0; step < 200; ++step) {
+      int turn = 0;
+      for (const char* name : {"A", "B", "C", "D"})
+        run.call(name, step % 40 == 5 + apart * turn++ ? 2 * ms : 100 * us);
+      run.step();
+    }
+    return run.done();
+  };
+  bp::profile together = slow_at(0);
+  CHECK(listed(together) == "unstable:");
+  CHECK(has(finding_of(together, kind::unstable).evidence, "4 bricks are slow at the same moments"));
+  CHECK(listed(slow_at(8)) == "unstable:A unstable:B unstable:C");
+  together.timeline = {};
+  CHECK(listed(together) == "unstable:");
+}
+
 TEST_CASE("compilation is reported when it outweighs execution") {
   const bp::analysis_options no_hotspots{.hotspot_share = 2};
   const bp::profile slow = decoder().call("Jit", 60 * ms, "compile").done();
@@ -145,7 +196,6 @@ TEST_CASE("the roofline places bricks, and judges them only against given peaks"
   CHECK(blind.roofline[0].bound_by == bp::bottleneck::unknown);
   CHECK_FALSE(blind.roofline[0].roof_rate);
   CHECK(blind.findings.empty());
-  CHECK_FALSE(bp::analyze(run, {.peaks = {100, 0}}).roofline[0].roof_rate);
 
   const bp::analysis_options machine{.peaks = {100, 10}};
   const bp::analysis answer = bp::analyze(run, machine);

@@ -69,12 +69,13 @@ TEST_CASE("waiting is wall time less CPU time") {
   CHECK(listed(with_columns({{"cpu_ns", std::numeric_limits<double>::quiet_NaN()}})).empty());
 }
 
-TEST_CASE("the verdict says when much of its compute was waiting") {
+TEST_CASE("time off the CPU is waiting, and time on it is no evidence of compute") {
   bp::profile run = decoder().done();
-  row(run.threads[0], "Ffn").columns["cpu_ns"] = 0;
-  CHECK_FALSE(has(bp::analyze(run).verdict.evidence, "waiting"));
-  row(run.threads[0], "Head").columns["cpu_ns"] = 0;
-  CHECK(has(bp::analyze(run).verdict.evidence, "20.0 ms (50.0%) was spent waiting"));
+  for (bp::brick_stats& brick : run.threads[0].bricks) brick.columns["cpu_ns"] = 9e6;
+  CHECK(bp::analyze(run).verdict.bound_by == bp::run_limit::unknown);
+  for (const char* name : {"Ffn", "Head"}) row(run.threads[0], name).columns["cpu_ns"] = 0;
+  CHECK(bp::analyze(run).verdict.bound_by == bp::run_limit::waiting);
+  CHECK(has(bp::analyze(run).verdict.evidence, "22.0 ms (55.0%) is waiting"));
 }
 
 TEST_CASE("workers that run at once save their time only once") {

@@ -30,6 +30,25 @@ class workload {
     return *this;
   }
 
+  /// Later events are in this process, and on this device.
+  workload& at(std::uint32_t process, std::uint16_t device = 0) {
+    process_ = process;
+    device_ = device;
+    return *this;
+  }
+
+  /// Later events have this phase.
+  workload& in_phase(std::string_view name) {
+    phase_ = name;
+    return *this;
+  }
+
+  /// The thread does nothing until then.
+  workload& rest_until(std::uint64_t time) {
+    now_[thread_] = time;
+    return *this;
+  }
+
   /// Takes `self_ns`, and then whatever `inside` takes.
   workload& call(std::string_view name, std::uint64_t self_ns, std::string_view category = {},
                  const std::function<void()>& inside = {}) {
@@ -57,6 +76,10 @@ class workload {
     event.start = start;
     event.duration = duration;
     event.thread = thread_;
+    event.process = process_;
+    event.device = device_;
+    const bp::argument_view tag{"phase", bp::value_type::text, 0, phase_, bp::argument_role::tag};
+    event.arguments = {&tag, phase_.empty() ? 0U : 1U};
     run_.timeline.add(event);
     return *this;
   }
@@ -70,6 +93,9 @@ class workload {
  private:
   bp::profile run_;
   std::uint32_t thread_ = 0;
+  std::uint32_t process_ = 0;
+  std::uint16_t device_ = 0;
+  std::string phase_;
   std::map<std::uint32_t, std::uint64_t> now_;
   std::uint64_t step_start_ = 0;
 };

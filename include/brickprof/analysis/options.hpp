@@ -52,6 +52,12 @@ struct analysis_options {
   double waiting_rate = 0.30;    ///< The part of a brick's self time spent off the CPU.
   double broadcast_ratio = 8;    ///< Elements read over elements stored.
   double lane_fill = 0.75;       ///< A largest operand that fills less of its vectors is reported.
+
+  std::vector<std::string> wait_categories = {"idle", "wait", "lock", "barrier", "sleep"};
+  std::vector<std::string> start_up_categories = {"start-up"};  ///< Set apart in a run that has steps.
+  /// How many threads run each brick, where the profile does not show them. It picks among measured peaks.
+  std::uint32_t threads = 0;
+  std::size_t slowest_steps = 5;  ///< How many to list.
 };
 
 }  // namespace brickprof::inline v1

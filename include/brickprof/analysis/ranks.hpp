@@ -45,6 +45,7 @@ struct rank_comparison {
 
 /// One profile in which each rank has its own processes ("rank 3") and threads, and events lie where the
 /// wall clock puts them. Ranks on different hosts are only as well aligned as those hosts' clocks.
+/// A rank without events, among others that have them, gets a warning.
 [[nodiscard]] BRICKPROF_DETAIL_API profile merge_ranks(std::vector<profile> ranks);
 
 }  // namespace brickprof::inline v1

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include <brickprof/analysis/device.hpp>
+#include <brickprof/profile/devices.hpp>
 #include <brickprof/vocabulary.hpp>
 
 namespace brickprof::inline v1 {
@@ -43,7 +43,15 @@ enum class finding_kind : std::uint8_t {
 enum class finding_severity : std::uint8_t { note, warning, critical };
 
 /// What limits a whole run.
-enum class run_limit : std::uint8_t { unknown, compute, transfers, communication, host_dispatch };
+enum class run_limit : std::uint8_t {
+  unknown,
+  compute,
+  transfers,
+  communication,
+  host_dispatch,
+  memory,
+  waiting
+};
 
 struct finding {
   finding_kind kind = finding_kind::hotspot;
@@ -59,6 +67,8 @@ struct finding {
 struct run_verdict {
   run_limit bound_by = run_limit::unknown;
   std::string evidence;  ///< Sentences with the measured numbers, or why the limit is unknown.
+  /// Where the roofline decides: how much of that peak the bricks that it bounds reach together.
+  std::optional<double> roof_rate = {};
 };
 
 /// A brick that declared both flops and bytes.
@@ -68,7 +78,7 @@ struct roofline_point {
   double gigaflops_per_second = 0;
   double gigabytes_per_second = 0;
   std::uint64_t time_ns = 0;                  ///< On the device if it ran on one.
-  bottleneck bound_by = bottleneck::unknown;  ///< Unknown without peaks.
+  bottleneck bound_by = bottleneck::unknown;  ///< Unknown without peaks, or far under the only one.
   std::optional<double> roof_rate;            ///< Its speed over the roof's; 1 is on it. Empty without peaks.
 };
 
@@ -79,16 +89,46 @@ struct phase_analysis {
   std::vector<roofline_point> roofline;  ///< In the order of the phase's bricks.
 };
 
+/// How much longer a brick ran in one step than in a typical one.
+struct step_excess {
+  std::string brick;
+  bool on_device = false;
+  std::uint64_t excess_ns = 0;
+};
+
+struct slow_step {
+  std::uint64_t number = 0;  ///< From 1, among the steps of its thread.
+  std::uint32_t thread = 0;
+  name_map<std::string> tags;
+  std::uint64_t items = 0;
+  std::uint64_t start_ns = 0;
+  std::uint64_t duration_ns = 0;
+  std::uint64_t typical_ns = 0;     ///< The median step of its phase, or of all if the phase has under three.
+  std::vector<step_excess> bricks;  ///< The largest first. Empty if its scopes were not kept.
+};
+
+struct thread_load {
+  std::uint64_t busy_ns = 0;  ///< In bricks, except those of `wait_categories`.
+  std::uint64_t idle_ns = 0;  ///< The rest of its process's time.
+};
+
 struct analysis {
   run_verdict verdict;
   std::vector<finding> findings;         ///< By falling `saving_ns`; those without one come last.
-  std::optional<device_summary> device;  ///< Empty without device events.
+  std::optional<device_summary> device;  ///< As `summarize_device` gives it.
   std::vector<roofline_point> roofline;  ///< In the order of the profile's bricks.
-  /// The time that savings are shares of: the self time in `share_basis`, or the run's length where
-  /// a device or workers do the work while no brick waits for them.
+  /// The time that savings are shares of, and never exceed: how long one rank spends in `main_bricks`, or
+  /// the run's length where a device or workers do the work while no brick waits for them.
   std::uint64_t basis_ns = 0;
   std::vector<phase_analysis> phases = {};
-  machine_peaks peaks = {};  ///< Those that it judged by.
+  machine_peaks peaks = {};                   ///< Those that it judged by.
+  std::vector<device_stats> devices = {};     ///< As `summarize_devices` gives them.
+  std::vector<slow_step> slowest_steps = {};  ///< By falling duration. Empty without events.
+  std::vector<thread_load> threads = {};      ///< One for each of the profile's threads.
+  /// The bricks whose self times make 100%: those of the threads that take steps, or of all threads where
+  /// none does or others do most of the work. Start-up is left out of a run that has steps.
+  brick_table main_bricks = {};
+  bool of_stepping_threads = false;  ///< Whether `main_bricks` leaves out the workers.
 };
 
 /// The enumerator's name.
@@ -129,6 +169,8 @@ struct analysis {
     case run_limit::transfers: return "transfers";
     case run_limit::communication: return "communication";
     case run_limit::host_dispatch: return "host_dispatch";
+    case run_limit::memory: return "memory";
+    case run_limit::waiting: return "waiting";
     case run_limit::unknown: break;
   }
   return "unknown";

@@ -175,6 +175,7 @@ void describe(visitor auto& visit, maybe_const<loss_stats> auto& row) {
 void describe(visitor auto& visit, maybe_const<process_info> auto& row) {
   visit.required("id", row.id);
   visit.field("name", row.name);
+  visit.sparse("elapsed_ns", row.elapsed_ns);
 }
 
 void describe(visitor auto& visit, maybe_const<device_summary> auto& row) {
@@ -189,9 +190,17 @@ void describe(visitor auto& visit, maybe_const<device_summary> auto& row) {
   visit.field("transfer_bytes", row.transfer_bytes);
 }
 
+void describe(visitor auto& visit, maybe_const<device_stats> auto& row) {
+  visit.field("process", row.process);
+  visit.required("device", row.device);
+  describe(visit, as<device_summary>(row));
+  visit.sparse("brick_ns", row.brick_ns);
+}
+
 /// What a reader of a cut-off file needs most comes first.
-/// \param device The writer's is derived from the events, where there are any.
-void describe(visitor auto& visit, maybe_const<profile> auto& row, auto& device) {
+/// \param of_devices Has `device` and `devices`. The writer's are derived from the events, where there are
+/// any.
+void describe(visitor auto& visit, maybe_const<profile> auto& row, auto& of_devices) {
   visit.field("name", row.name);
   visit.field("clock", row.clock);
   visit.field("clock_stopped", row.clock_stopped);
@@ -205,10 +214,11 @@ void describe(visitor auto& visit, maybe_const<profile> auto& row, auto& device)
   visit.sparse("from_kept_events", row.from_kept_events);
   visit.sparse("unavailable", row.unavailable);
   visit.sparse("columns", row.columns);
-  visit.sparse("device", device);
+  visit.sparse("device", of_devices.device);
   visit.sparse("memory", row.memory);
   visit.sparse("overhead", row.overhead);
   describe(visit, as<brick_table>(row));
+  visit.sparse("devices", of_devices.devices);
   visit.sparse("aliases", row.aliases);
   visit.sparse("metrics", row.metrics);
   visit.sparse("processes", row.processes);

@@ -21,6 +21,17 @@ BRICKPROF_DETAIL_API void add_brick(brick_stats& sum, const brick_stats& part,
 BRICKPROF_DETAIL_API void add_table(brick_table& sum, const brick_table& part,
                                     const std::vector<column_info>& columns);
 
+/// Sums any number of tables in time that follows their rows. `add_table` indexes the sum at each call.
+class table_sum : private brick_table {
+ public:
+  BRICKPROF_DETAIL_API void add(const brick_table& part, const std::vector<column_info>& columns);
+  /// The sum, in order.
+  BRICKPROF_DETAIL_API brick_table take();
+
+ private:
+  name_map<std::size_t> positions_;
+};
+
 /// `last` is taken from `part`.
 BRICKPROF_DETAIL_API void add_metric(metric_stats& sum, const metric_stats& part);
 

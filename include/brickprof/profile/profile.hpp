@@ -55,6 +55,8 @@ struct profile : brick_table {
   std::optional<sampling_stats> sampling = {};
   bool from_kept_events = false;  ///< Under `storage::no_totals`: the statistics cover only those events.
   machine_peaks peaks = {};       ///< What its session was given. No file keeps them.
+  std::vector<device_stats> devices =
+      {};  ///< Kept by files without events; read it with `summarize_devices`.
 
   /// Finds a brick by its name or an alias. Null if it never ran.
   [[nodiscard]] BRICKPROF_DETAIL_API const brick_stats* find(std::string_view name_or_alias) const;

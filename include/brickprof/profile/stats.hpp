@@ -132,7 +132,7 @@ struct memory_stats {
   std::vector<memory_snapshot> snapshots;  ///< Oldest first.
 };
 
-/// Each time is a union over all streams and devices: work that overlaps is counted once.
+/// Each time is a union over the streams, of one device or of all: work that overlaps is counted once.
 struct device_summary {
   std::uint64_t span_ns = 0;           ///< From the first device event to the end of the last.
   std::uint64_t busy_ns = 0;           ///< Any device event, fills and waits too.
@@ -169,6 +169,13 @@ struct device_summary {
   }
 };
 
+/// One device of one process.
+struct device_stats : device_summary {
+  std::uint32_t process = 0;
+  std::uint32_t device = 0;
+  name_map<std::uint64_t> brick_ns;  ///< How long each brick ran on it.
+};
+
 /// What the profiler itself costs, measured on empty scopes.
 struct overhead_estimate {
   double per_scope_ns = 0;  ///< What one scope adds to the program.
@@ -195,6 +202,7 @@ struct loss_stats {
 struct process_info {
   std::uint32_t id = 0;
   std::string name = {};
+  std::uint64_t elapsed_ns = 0;  ///< A merged rank's own; 0 where it is the profile's.
 };
 
 }  // namespace brickprof::inline v1

@@ -17,6 +17,17 @@
 
 namespace brickprof::inline v1 {
 
+namespace detail {
+
+/// A group for each value of each key, or of one key, in order.
+BRICKPROF_DETAIL_API std::vector<tag_group> by_tags(const profile& result,
+                                                    std::optional<std::string_view> only_key = {});
+
+/// Whether a thread takes steps and runs bricks.
+inline bool leads(const thread_stats& thread) { return thread.steps.count > 0 && thread.self_ns() > 0; }
+
+}  // namespace detail
+
 struct category_stats {
   std::string name;  ///< Empty for bricks without a category.
   std::uint64_t count = 0;
@@ -41,10 +52,11 @@ struct category_stats {
 /// The thread that takes the steps, if exactly one does and it runs bricks.
 [[nodiscard]] BRICKPROF_DETAIL_API const thread_stats* stepping_thread(const profile& result);
 
-/// The bricks whose self times make 100%: the stepping thread's, or else those of all threads.
+/// The stepping thread's bricks, or else those of all threads. Reports take `analysis::main_bricks`, which
+/// also serves several ranks.
 [[nodiscard]] BRICKPROF_DETAIL_API const brick_table& share_basis(const profile& result);
 
-/// The threads that run bricks beside the stepping thread.
+/// The threads that run bricks beside those that take steps.
 struct worker_stats : brick_table {
   std::uint32_t threads = 0;
   double imbalance = 1;  ///< The busiest worker's time over the mean; 1 is even.

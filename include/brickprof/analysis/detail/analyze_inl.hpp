@@ -9,9 +9,11 @@
 #include <brickprof/analysis/analyze.hpp>
 #include <brickprof/analysis/detail/context.hpp>
 #include <brickprof/analysis/detail/probe_checks.hpp>
-#include <brickprof/analysis/detail/roofline.hpp>
+#include <brickprof/analysis/detail/slow_steps.hpp>
+#include <brickprof/analysis/detail/spread_checks.hpp>
 #include <brickprof/analysis/detail/time_checks.hpp>
 #include <brickprof/analysis/detail/verdict.hpp>
+#include <brickprof/analysis/detail/worker_checks.hpp>
 #include <brickprof/profile/order.hpp>
 
 namespace brickprof::inline v1 {
@@ -48,11 +50,12 @@ BRICKPROF_DETAIL_API analysis analyze(const profile& run, const analysis_options
     context.result.verdict.evidence = "The clock never advanced, so the times mean nothing.";
     return std::move(context.result);
   }
-  context.result.verdict = checks::judge(context);
-  checks::check_compilation(context);
-  checks::check_times(context);
+  checks::judge(context);
+  checks::check_workers(context);
+  checks::check_spreads(context);
   checks::check_probes(context);
-  for (const brick_stats& brick : run.bricks) checks::place_on_roofline(context, brick);
+  checks::check_times(context);
+  context.result.slowest_steps = checks::slowest_steps(run, options.slowest_steps);
   context.result.findings = checks::ranked(std::move(context.result.findings), options.most_per_kind);
   return std::move(context.result);
 }

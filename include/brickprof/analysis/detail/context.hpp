@@ -12,27 +12,15 @@
 #include <utility>
 #include <vector>
 
+#include <brickprof/analysis/detail/categories.hpp>
+#include <brickprof/analysis/detail/concurrency.hpp>
 #include <brickprof/analysis/options.hpp>
 #include <brickprof/analysis/result.hpp>
 #include <brickprof/detail/concat.hpp>
 #include <brickprof/detail/reals.hpp>
 #include <brickprof/profile/summary.hpp>
 
-namespace brickprof::inline v1::detail {
-
-inline bool in_categories(const std::vector<std::string>& categories, const brick_stats& brick) {
-  const auto same_letter = [](char a, char b) {
-    const auto lower = [](char letter) {
-      return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-    };
-    return lower(a) == lower(b);
-  };
-  return std::any_of(categories.begin(), categories.end(), [&](const std::string& name) {
-    return std::equal(name.begin(), name.end(), brick.category.begin(), brick.category.end(), same_letter);
-  });
-}
-
-namespace checks {
+namespace brickprof::inline v1::detail::checks {
 
 /// A loose bound, such as the brick's whole time, says where to look, not that something is badly wrong.
 constexpr finding_severity highest_severity(finding_kind kind) noexcept {
@@ -53,61 +41,61 @@ class check_context {
  public:
   const profile& run;
   const analysis_options& options;
-  const brick_table& basis;
   analysis result;
+  concurrency at_once;
 
   check_context(const profile& of, const analysis_options& with)
-      : run(of), options(with), basis(share_basis(of)) {
-    result.device = summarize_device(run);
-    result.basis_ns = basis.self_ns();
-    // The stepping thread may wait for workers outside any brick.
-    if (works_elsewhere()) result.basis_ns = std::max(result.basis_ns, basis.steps.total_ns);
-    host_limit_ns_ = result.basis_ns;
-    std::uint64_t device_ns = 0;
-    for (const brick_stats& brick : run.bricks) device_ns = saturating_add(device_ns, brick.device.total_ns);
-    if (result.device || device_ns > 0) {
-      // Host threads run beside each other and the device, so their sum may exceed the run.
-      if (run.elapsed_ns() > 0) result.basis_ns = std::min(result.basis_ns, run.elapsed_ns());
-      result.basis_ns = std::max(result.basis_ns, result.device ? result.device->span_ns : device_ns);
-    }
-    // No change on the host shortens the kernels.
-    if (result.device)
-      host_limit_ns_ = result.basis_ns - result.device->compute_ns - exposed_ns(*result.device);
-    for (const thread_stats& thread : run.threads) {
-      for (const brick_stats& brick : thread.bricks) on_threads_[brick.name].push_back(&brick);
-    }
+      : run(of), options(with), result(begun(of, with)), at_once(of, result.devices) {
+    for (const brick_stats& brick : run.bricks) whole_rows_[brick.name] = &brick;
+    measure_threads();
+    choose_main_bricks();
+    result.basis_ns = host_limit_ns_ = host_basis_ns();
+    host_scale_ = std::min(1.0, ratio_or_zero(real(result.basis_ns), real(result.main_bricks.self_ns())));
+    add_devices_to_basis();
   }
 
   /// Collectives that no kernel hides.
   static std::uint64_t exposed_ns(const device_summary& device) noexcept {
-    return device.communication_ns - device.overlap_ns;
+    return saturating_sub(device.communication_ns, device.overlap_ns);
   }
 
-  /// True if some thread spends far longer in bricks than the one that takes the steps.
-  [[nodiscard]] bool works_elsewhere() const {
-    const std::uint64_t own_ns = basis.self_ns();
-    return std::any_of(run.threads.begin(), run.threads.end(),
-                       [&](const thread_stats& thread) { return thread.self_ns() / 2 > own_ns; });
+  [[nodiscard]] bool waits(const brick_stats& brick) const {
+    return in_categories(options.wait_categories, brick);
+  }
+
+  [[nodiscard]] bool is_start_up(const brick_stats& brick) const {
+    return run.steps.count > 0 && in_categories(options.start_up_categories, brick);
+  }
+
+  /// The whole run's row for a brick of a thread or a phase.
+  [[nodiscard]] const brick_stats& whole(const brick_stats& part) const {
+    const auto found = whole_rows_.find(part.name);
+    return found == whole_rows_.end() ? part : *found->second;
+  }
+
+  /// How long the busiest thread spends in steps.
+  [[nodiscard]] double stepping_ns() const noexcept {
+    std::uint64_t longest = 0;
+    for (const thread_stats& thread : run.threads) longest = std::max(longest, thread.steps.total_ns);
+    return real(longest);
   }
 
   [[nodiscard]] double share(double ns) const noexcept { return ratio_or_zero(ns, real(result.basis_ns)); }
 
-  /// The brick's row on each thread that ran it.
-  [[nodiscard]] const std::vector<const brick_stats*>& on_threads(std::string_view brick) {
-    return on_threads_[brick];
-  }
-
   /// How much shorter the run could be if `ns` of a brick's self time, summed over threads, were gone.
   [[nodiscard]] double host_saving(const brick_stats& brick, double ns) {
-    ns = std::min(ns, real(brick.self_ns));
-    if (&basis != &run) {
-      // Workers run at once, so the stepping thread waits for no more than the busiest.
-      std::uint64_t busiest = 0;
-      for (const brick_stats* row : on_threads(brick.name)) busiest = std::max(busiest, row->self_ns);
-      if (busiest > 0) ns *= ratio_or_zero(real(busiest), real(brick.self_ns));
-    }
-    return host_saving(ns);
+    const brick_stats& all = whole(brick);
+    return host_saving(std::min(1.0, ratio_or_zero(ns, real(all.self_ns))) * at_once.of(all).host_ns);
   }
+
+  /// The same for its time on devices.
+  [[nodiscard]] double device_saving(const brick_stats& brick, double ns) {
+    const brick_stats& all = whole(brick);
+    return std::min(1.0, ratio_or_zero(ns, real(all.device.total_ns))) * at_once.of(all).device_ns;
+  }
+
+  /// The same for `ns` of the main bricks' time.
+  [[nodiscard]] double main_saving(double ns) const noexcept { return host_saving(ns * host_scale_); }
 
   [[nodiscard]] double host_saving(double ns) const noexcept { return std::min(ns, real(host_limit_ns_)); }
 
@@ -143,10 +131,80 @@ class check_context {
   }
 
  private:
+  static analysis begun(const profile& of, const analysis_options& with) {
+    analysis first;
+    first.device = summarize_device(of);
+    first.devices = summarize_devices(of);
+    first.peaks = with.peaks.is_known() ? with.peaks : of.peaks;
+    return first;
+  }
+
+  void measure_threads() {
+    for (const thread_stats& thread : run.threads) {
+      std::uint64_t busy_ns = 0;
+      for (const brick_stats& brick : thread.bricks)
+        busy_ns = saturating_add(busy_ns, waits(brick) ? 0 : brick.self_ns);
+      result.threads.push_back({busy_ns, saturating_sub(at_once.process_of(thread).length_ns, busy_ns)});
+    }
+  }
+
+  /// The stepping threads' bricks show what they wait for, unless they wait outside them.
+  void choose_main_bricks() {
+    table_sum leaders;
+    std::uint64_t leader_ns = 0;
+    std::uint64_t worker_ns = 0;
+    for (std::size_t at = 0; at < run.threads.size(); ++at) {
+      if (leads(run.threads[at])) {
+        leaders.add(run.threads[at], run.columns);
+        leader_ns = std::max(leader_ns, run.threads[at].self_ns());
+      } else {
+        worker_ns = std::max(worker_ns, result.threads[at].busy_ns);
+      }
+    }
+    has_leaders_ = leader_ns > 0;
+    result.of_stepping_threads = has_leaders_ && worker_ns / 2 <= leader_ns;
+    result.main_bricks = result.of_stepping_threads ? leaders.take() : brick_table{run};
+    std::erase_if(result.main_bricks.bricks, [&](const brick_stats& brick) { return is_start_up(brick); });
+  }
+
+  /// That of the process which takes longest.
+  std::uint64_t host_basis_ns() {
+    std::map<std::uint32_t, std::uint64_t> sums;
+    std::uint64_t longest = 0;
+    for (const thread_stats& thread : run.threads) {
+      if (has_leaders_ && !leads(thread)) continue;
+      std::uint64_t ns = 0;
+      for (const brick_stats& brick : thread.bricks)
+        ns = saturating_add(ns, is_start_up(brick) ? 0 : brick.self_ns);
+      if (has_leaders_ && !result.of_stepping_threads) ns = std::max(ns, thread.steps.total_ns);
+      std::uint64_t& sum = sums[thread.process];
+      sum = saturating_add(sum, ns);
+      longest = std::max(longest, std::min(sum, at_once.process_of(thread).length_ns));
+    }
+    if (longest > 0) return longest;
+    const bool shared_by_threads = run.threads.size() > 1 && run.elapsed_ns() > 0;
+    return std::min(result.main_bricks.self_ns(), shared_by_threads ? run.elapsed_ns() : UINT64_MAX);
+  }
+
+  void add_devices_to_basis() {
+    std::uint64_t span_ns = 0;
+    std::uint64_t progress_ns = 0;
+    for (const device_stats& device : result.devices) {
+      span_ns = std::max(span_ns, device.span_ns);
+      progress_ns = std::max(progress_ns, saturating_add(device.compute_ns, exposed_ns(device)));
+    }
+    for (const brick_stats& brick : run.bricks) {
+      if (result.devices.empty()) span_ns = saturating_add(span_ns, rounded(at_once.of(brick).device_ns));
+    }
+    result.basis_ns = std::max(result.basis_ns, span_ns);
+    // No change on the host shortens the kernels.
+    if (!result.devices.empty()) host_limit_ns_ = saturating_sub(result.basis_ns, progress_ns);
+  }
+
+  std::map<std::string_view, const brick_stats*> whole_rows_;
+  bool has_leaders_ = false;
   std::uint64_t host_limit_ns_ = 0;
-  std::map<std::string_view, std::vector<const brick_stats*>> on_threads_;
+  double host_scale_ = 1;
 };
 
-}  // namespace checks
-
-}  // namespace brickprof::inline v1::detail
+}  // namespace brickprof::inline v1::detail::checks

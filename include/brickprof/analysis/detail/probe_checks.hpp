@@ -146,8 +146,9 @@ inline void check_probes(check_context& context) {
   for (const shape_stats& row : context.run.shapes) shapes[row.brick].push_back(&row);
   const analysis_options& limits = context.options;
   for (const brick_stats& brick : context.run.bricks) {
+    if (context.is_start_up(brick)) continue;
     check_allocations(context, brick);
-    check_waiting(context, brick);
+    if (!context.waits(brick)) check_waiting(context, brick);
     if (!check_misses(context, brick, finding_kind::cache_misses, columns::llc_misses, columns::llc_accesses,
                       limits.llc_miss_rate, " last-level cache accesses")) {
       check_misses(context, brick, finding_kind::cache_misses, columns::l1_misses, columns::l1_accesses,

@@ -3,7 +3,6 @@
 /// The bodies of ranks.hpp.
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
@@ -16,8 +15,10 @@
 #include <utility>
 #include <vector>
 
-#include <brickprof/analysis/detail/context.hpp>
+#include <brickprof/analysis/detail/categories.hpp>
 #include <brickprof/analysis/ranks.hpp>
+#include <brickprof/detail/concat.hpp>
+#include <brickprof/detail/reals.hpp>
 
 namespace brickprof::inline v1 {
 
@@ -25,9 +26,7 @@ namespace detail {
 
 inline std::string lower_case(std::string_view text) {
   std::string lower{text};
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
+  for (char& letter : lower) letter = lower_case(letter);
   return lower;
 }
 
@@ -69,14 +68,17 @@ inline std::uint64_t first_wall_begin(std::span<const profile> ranks) {
   return first;
 }
 
-inline bool is_collective(const brick_stats& brick, const analysis_options& options) {
-  constexpr std::array<std::string_view, 7> collectives{"allreduce", "allgather", "alltoall", "reducescatter",
-                                                        "barrier",   "nccl:",     "gloo:"};
-  std::string name = lower_case(brick.name);
-  if (in_categories(options.communication_categories, brick) || name.starts_with("mpi_")) return true;
-  std::erase_if(name, [](char letter) { return letter == '_' || letter == '-' || letter == ' '; });
-  return std::any_of(collectives.begin(), collectives.end(),
-                     [&](std::string_view word) { return name.find(word) != std::string::npos; });
+/// Between ranks, a barrier is a wait for the others too.
+inline bool waits_for_ranks(const brick_stats& brick, const analysis_options& options) {
+  return communicates(brick, options) || lower_case(brick.name).find("barrier") != std::string::npos;
+}
+
+/// Fills in what a rank needs to keep its own figures in a sum.
+inline void keep_apart(profile& part) {
+  if (part.device) part.devices = summarize_devices(part);
+  part.device.reset();
+  if (part.threads.empty() && !part.bricks.empty())
+    part.threads.push_back({part, 0, part.processes.empty() ? 0 : part.processes.front().id, {}});
 }
 
 /// Gives a rank's threads and processes ids that follow those of the ranks before it.
@@ -93,15 +95,16 @@ struct rank_renumbering {
       id = found->second;
     };
     const std::uint32_t first_process = processes + 1;
-    std::map<std::uint32_t, std::string> names;
+    std::map<std::uint32_t, process_info> known;
     for (process_info& process : part.processes) {
       renumber(process_ids, processes, process.id);
-      names[process.id] = std::move(process.name);
+      known[process.id] = process;
     }
     for (thread_stats& thread : part.threads) {
       renumber(thread_ids, threads, thread.id);
       renumber(process_ids, processes, thread.process);
     }
+    for (device_stats& device : part.devices) renumber(process_ids, processes, device.process);
     for (event& each : part.timeline.events) {
       renumber(thread_ids, threads, each.thread);
       renumber(process_ids, processes, each.process);
@@ -109,10 +112,11 @@ struct rank_renumbering {
     part.processes.clear();
     const std::string label = concat({"rank ", integer_text(rank)});
     for (std::uint32_t id = first_process; id <= processes; ++id) {
-      const std::string& name = names[id];
-      part.processes.push_back({id, rank_in(name) == rank ? name
-                                    : name.empty()        ? label
-                                                          : concat({label, ": ", name})});
+      process_info& process = part.processes.emplace_back(std::move(known[id]));
+      process.id = id;
+      if (rank_in(process.name) != rank)
+        process.name = process.name.empty() ? label : concat({label, ": ", process.name});
+      if (process.elapsed_ns == 0) process.elapsed_ns = part.elapsed_ns();
     }
   }
 };
@@ -174,7 +178,7 @@ BRICKPROF_DETAIL_API rank_comparison compare_ranks(std::span<const profile> rank
     rank_stats row{numbers[at], ranks[at].name};
     if (detail::wall_begin(ranks[at]) != 0) row.start_ns = detail::wall_begin(ranks[at]) - first_begin;
     for (const brick_stats& brick : share_basis(ranks[at]).bricks) {
-      std::uint64_t& sum = detail::is_collective(brick, options) ? row.communication_ns : row.work_ns;
+      std::uint64_t& sum = detail::waits_for_ranks(brick, options) ? row.communication_ns : row.work_ns;
       sum = detail::saturating_add(sum, brick.self_ns);
     }
     if (devices.size() == ranks.size()) {
@@ -196,14 +200,19 @@ BRICKPROF_DETAIL_API profile merge_ranks(std::vector<profile> ranks) {
   const std::vector<std::uint32_t> numbers = detail::rank_numbers(ranks);
   const std::uint64_t first_begin = detail::first_wall_begin(ranks);
   const std::size_t count = ranks.size();
+  const bool has_events =
+      std::any_of(ranks.begin(), ranks.end(), [](const profile& each) { return each.has_events; });
   detail::rank_renumbering ids;
   for (std::size_t at = 0; at < count; ++at) {
     profile& part = ranks[at];
+    if (count > 1) detail::keep_apart(part);
     ids.apply(part, numbers[at]);
     const std::string label = detail::concat({"Rank ", detail::integer_text(numbers[at])});
     if (count > 1) {
       for (std::string& warning : part.warnings) warning = detail::concat({label, ": ", warning});
     }
+    if (has_events && !part.has_events)
+      part.warnings.push_back(label + " has statistics and no events, so it is not on the timeline.");
     if (count == 1 || detail::wall_begin(part) != 0) continue;
     part.wall_base_ns = static_cast<std::int64_t>(detail::saturating_sub(first_begin, part.begin_ns));
     if (part.has_events)

@@ -18,21 +18,24 @@ namespace brickprof::inline v1::detail {
 /// Each top-level member, and each row of a top-level array, gets a line, so that `grep` and `diff` work.
 class statistics_writer {
  public:
-  statistics_writer(writer& out, const profile& result) : out_(out), result_(result) {}
+  statistics_writer(writer& out, const profile& result, const analysis& answer)
+      : out_(out), result_(result), answer_(answer) {}
 
-  void write(const analysis& answer) {
+  void write() {
     open('{');
     field("schema", json_schema::name);
     field("schema_version", json_schema::version);
-    json_schema::describe(*this, result_, answer.device);
+    json_schema::describe(*this, result_, answer_);
     field("elapsed_ns", result_.elapsed_ns());
     sparse("items_per_second", items_per_second(result_));
     sparse("call_depth", call_depth(result_));
     sparse("workers", workers(result_));
     field("categories", by_category(result_));
-    field("verdict", answer.verdict);
-    field("findings", answer.findings);
-    sparse("roofline", answer.roofline);
+    field("verdict", answer_.verdict);
+    field("findings", answer_.findings);
+    sparse("roofline", answer_.roofline);
+    sparse("phases", answer_.phases);
+    sparse("slowest_steps", answer_.slowest_steps);
     close('}');
     out_ << '\n';
   }
@@ -196,6 +199,37 @@ class statistics_writer {
   void derive(const run_verdict& row) {
     field("bound_by", row.bound_by);
     field("evidence", row.evidence);
+    sparse("roof_rate", row.roof_rate);
+  }
+
+  void derive(const phase_analysis& row) {
+    field("name", row.name);
+    field("verdict", row.verdict);
+    sparse("roofline", row.roofline);
+  }
+
+  void derive(const slow_step& row) {
+    field("number", row.number);
+    field("thread", row.thread);
+    field("tags", row.tags);
+    field("items", row.items);
+    field("start_ns", row.start_ns);
+    field("duration_ns", row.duration_ns);
+    field("typical_ns", row.typical_ns);
+    field("bricks", row.bricks);
+  }
+
+  void derive(const step_excess& row) {
+    field("name", row.brick);
+    sparse("on_device", row.on_device);
+    field("excess_ns", row.excess_ns);
+  }
+
+  void derive(const thread_stats& row) {
+    if (row.self_ns() == 0) return;
+    const thread_load& load = answer_.threads[static_cast<std::size_t>(&row - result_.threads.data())];
+    field("busy_ns", load.busy_ns);
+    field("idle_ns", load.idle_ns);
   }
 
   void derive(const finding& row) {
@@ -220,12 +254,13 @@ class statistics_writer {
 
   writer& out_;
   const profile& result_;
+  const analysis& answer_;
   std::size_t depth_ = 0;
   bool is_first_ = true;
 };
 
 BRICKPROF_DETAIL_API void write_json(writer& out, const profile& result, const analysis_options& options) {
-  statistics_writer{out, result}.write(analyze(result, options));
+  statistics_writer{out, result, analyze(result, options)}.write();
 }
 
 }  // namespace brickprof::inline v1::detail

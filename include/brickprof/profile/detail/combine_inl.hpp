@@ -14,6 +14,7 @@
 
 #include <brickprof/profile/combine.hpp>
 #include <brickprof/profile/detail/call_paths.hpp>
+#include <brickprof/profile/devices.hpp>
 #include <brickprof/profile/from_events.hpp>
 
 namespace brickprof::inline v1 {
@@ -63,6 +64,23 @@ BRICKPROF_DETAIL_API void add_brick(brick_stats& sum, const brick_stats& part,
     if (!is_new)
       held->second = keeps_max(columns, name) ? std::max(held->second, value) : held->second + value;
   }
+}
+
+BRICKPROF_DETAIL_API void table_sum::add(const brick_table& part, const std::vector<column_info>& columns) {
+  steps += part.steps;
+  for (const brick_stats& brick : part.bricks) {
+    const auto [position, is_new] = positions_.try_emplace(brick.name, bricks.size());
+    if (is_new) {
+      bricks.push_back(brick);
+    } else {
+      add_brick(bricks[position->second], brick, columns);
+    }
+  }
+}
+
+BRICKPROF_DETAIL_API brick_table table_sum::take() {
+  sort_bricks(bricks);
+  return std::move(static_cast<brick_table&>(*this));
 }
 
 BRICKPROF_DETAIL_API void add_table(brick_table& sum, const brick_table& part,
@@ -136,6 +154,21 @@ inline void add_memory(memory_stats& sum, const memory_stats& part) {
   sum.snapshots.insert(sum.snapshots.end(), part.snapshots.begin(), part.snapshots.end());
 }
 
+/// Where both have their device events, the sum's timeline says it all. Without them no union can be made.
+inline void add_devices(profile& sum, const profile& part) {
+  if (sum.devices.empty() && part.devices.empty() && !sum.device && !part.device) return;
+  std::vector<device_stats> mine = summarize_devices(sum);
+  const std::vector<device_stats> theirs = summarize_devices(part);
+  if (!theirs.empty()) sum.device = mine.empty() ? part.device : std::nullopt;
+  const auto place = [](const device_stats& row) { return std::uint64_t{row.process} << 32U | row.device; };
+  add_rows(mine, theirs, place, [](device_stats& a, const device_stats& b) {
+    for (const auto amount : device_amounts) a.*amount = saturating_add(a.*amount, b.*amount);
+    for (const auto& [brick, ns] : b.brick_ns) a.brick_ns[brick] += ns;
+  });
+  sort_rows(mine, [&](const device_stats& a, const device_stats& b) { return place(a) < place(b); });
+  sum.devices = std::move(mine);
+}
+
 /// Puts both on one time axis, by the wall clock where both have it.
 inline void add_timeline(profile& sum, const profile& part) {
   std::uint64_t delay = 0;
@@ -167,6 +200,7 @@ BRICKPROF_DETAIL_API profile operator+(profile sum, const profile& part) {
     sum.wall_base_ns = part.wall_base_ns;
     sum.begin_ns = part.begin_ns;
   }
+  detail::add_devices(sum, part);
   const auto keep_mine = [](auto&, const auto&) {};
   detail::add_rows(sum.columns, part.columns, &column_info::name, keep_mine);
   detail::add_rows(sum.processes, part.processes, &process_info::id, keep_mine);
@@ -186,11 +220,11 @@ BRICKPROF_DETAIL_API profile operator+(profile sum, const profile& part) {
   for (const auto& reason : part.unavailable) sum.unavailable.insert(reason);
   sum.clock_stopped = sum.clock_stopped || part.clock_stopped;
   if (part.memory) detail::add_memory(sum.memory ? *sum.memory : sum.memory.emplace(), *part.memory);
-  // Unions of time cannot be added up without their events.
-  sum.device = sum.device && part.device ? std::nullopt : sum.device ? sum.device : part.device;
   if (part.sampling) detail::add_sampling(sum, *part.sampling);
   sum.from_kept_events = sum.from_kept_events || part.from_kept_events;
-  if (!sum.overhead) sum.overhead = part.overhead;
+  if (!sum.overhead || (part.overhead && part.overhead->per_scope_ns > sum.overhead->per_scope_ns))
+    sum.overhead = part.overhead;
+  if (!sum.peaks.is_known()) sum.peaks = part.peaks;
   detail::add_timeline(sum, part);
   put_in_order(sum);
   return sum;
@@ -203,6 +237,7 @@ BRICKPROF_DETAIL_API profile operator-(profile later, const profile& earlier) {
   };
   subtract(later, earlier);
   later.device.reset();
+  later.devices.clear();
   detail::subtract_rows(later.threads, earlier.threads, &thread_stats::id, subtract);
   detail::subtract_rows(later.tag_groups, earlier.tag_groups, &tag_group::tags, subtract);
   detail::subtract_rows(later.metrics, earlier.metrics, &metric_stats::name, detail::subtract_metric);

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include <range/v3/algorithm/find.hpp>
 #include <range/v3/numeric/accumulate.hpp>
 
 #include <brickprof/profile/summary.hpp>
@@ -17,11 +16,12 @@ namespace brickprof::inline v1 {
 
 BRICKPROF_DETAIL_API std::vector<category_stats> by_category(const brick_table& table) {
   std::vector<category_stats> categories;
+  name_map<std::size_t> positions;
   for (const brick_stats& brick : table.bricks) {
-    auto row = ranges::find(categories, brick.category, &category_stats::name);
-    if (row == categories.end()) row = categories.insert(row, {brick.category});
-    row->count += brick.count;
-    row->self_ns += brick.self_ns;
+    const auto [position, is_new] = positions.try_emplace(brick.category, categories.size());
+    if (is_new) categories.push_back({brick.category});
+    categories[position->second].count += brick.count;
+    categories[position->second].self_ns += brick.self_ns;
   }
   detail::sort_rows(categories, [](const auto& a, const auto& b) { return a.self_ns > b.self_ns; });
   return categories;
@@ -38,19 +38,24 @@ BRICKPROF_DETAIL_API std::vector<std::string> tag_keys(const profile& result) {
   return keys;
 }
 
-BRICKPROF_DETAIL_API std::vector<tag_group> by_tag(const profile& result, std::string_view key) {
-  std::vector<tag_group> groups;
-  name_map<std::size_t> positions;
+BRICKPROF_DETAIL_API std::vector<tag_group> detail::by_tags(const profile& result,
+                                                            std::optional<std::string_view> only_key) {
+  name_map<name_map<table_sum>> sums;
   for (const tag_group& group : result.tag_groups) {
-    const auto tag = group.tags.find(key);
-    if (tag == group.tags.end()) continue;
-    const auto [position, is_new] = positions.try_emplace(tag->second, groups.size());
-    if (is_new) groups.emplace_back().tags.insert(*tag);
-    detail::add_table(groups[position->second], group, result.columns);
+    for (const auto& [key, value] : group.tags) {
+      if (!only_key || key == *only_key) sums[key][value].add(group, result.columns);
+    }
   }
-  for (tag_group& group : groups) detail::sort_bricks(group.bricks);
-  detail::sort_rows(groups, detail::tags_before);
+  std::vector<tag_group> groups;
+  for (auto& [key, values] : sums) {
+    for (auto& [value, sum] : values) groups.push_back({sum.take(), {{key, value}}});
+  }
+  sort_rows(groups, tags_before);
   return groups;
+}
+
+BRICKPROF_DETAIL_API std::vector<tag_group> by_tag(const profile& result, std::string_view key) {
+  return detail::by_tags(result, key);
 }
 
 BRICKPROF_DETAIL_API std::vector<const brick_stats*> top_allocators(const brick_table& table) {
@@ -86,19 +91,19 @@ BRICKPROF_DETAIL_API const brick_table& share_basis(const profile& result) {
 }
 
 BRICKPROF_DETAIL_API std::optional<worker_stats> workers(const profile& result) {
-  const thread_stats* stepping = stepping_thread(result);
-  if (stepping == nullptr) return std::nullopt;
-  worker_stats all;
+  if (std::none_of(result.threads.begin(), result.threads.end(), detail::leads)) return std::nullopt;
+  detail::table_sum sum;
+  std::uint32_t threads = 0;
   std::uint64_t busiest = 0;
   for (const thread_stats& thread : result.threads) {
-    if (&thread == stepping || thread.self_ns() == 0) continue;
-    ++all.threads;
+    if (detail::leads(thread) || thread.self_ns() == 0) continue;
+    ++threads;
     busiest = std::max(busiest, thread.self_ns());
-    detail::add_table(all, thread, result.columns);
+    sum.add(thread, result.columns);
   }
-  if (all.threads == 0) return std::nullopt;
-  all.imbalance = static_cast<double>(busiest) * all.threads / static_cast<double>(all.self_ns());
-  detail::sort_bricks(all.bricks);
+  if (threads == 0) return std::nullopt;
+  worker_stats all{sum.take(), threads};
+  all.imbalance = static_cast<double>(busiest) * threads / static_cast<double>(all.self_ns());
   return all;
 }
 

@@ -201,7 +201,7 @@ inline std::string read_statistics(const name_map<std::string>& members, profile
   std::uint32_t version = 0;
   fields.required("schema_version", version);
   if (version > json_schema::version) return too_new("the statistics JSON", version, json_schema::version);
-  json_schema::describe(fields, result, result.device);
+  json_schema::describe(fields, result, result);
   if (!fields.fault.empty()) return fields.fault;
 
   for (std::size_t at = 0; at < result.call_tree.size(); ++at) {

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <brickprof/analysis/result.hpp>
 #include <brickprof/detail/concat.hpp>
 #include <brickprof/detail/reals.hpp>
 #include <brickprof/profile/order.hpp>
@@ -43,10 +45,38 @@ inline std::vector<std::size_t> ranks_of(const std::vector<std::uint64_t>& weigh
   return ranks;
 }
 
+/// What threads and devices are called: after their process, where there are several.
+class place_names {
+ public:
+  explicit place_names(const profile& run) {
+    for (const process_info& process : run.processes) processes_[process.id] = process.name;
+    for (const thread_stats& thread : run.threads)
+      threads_differ_ =
+          threads_differ_ || (run.processes.size() > 1 && thread.process != run.threads[0].process);
+  }
+
+  [[nodiscard]] std::string in_process(std::uint32_t process, std::string_view name) const {
+    const auto known = processes_.find(process);
+    if (known != processes_.end() && !known->second.empty()) return concat({known->second, " / ", name});
+    return concat({"process ", integer_text(process), " / ", name});
+  }
+
+  [[nodiscard]] std::string of(const thread_stats& thread) const {
+    const std::string name = thread.name.empty() ? concat({"thread ", integer_text(thread.id)}) : thread.name;
+    return threads_differ_ ? in_process(thread.process, name) : name;
+  }
+
+ private:
+  std::map<std::uint32_t, std::string_view> processes_;
+  bool threads_differ_ = false;
+};
+
 struct builder {
   const profile& run;
+  const analysis& judged;
   const limits& most;
   document& out;
+  place_names names{run};
 
   /// Whether the table has room for one more row. If not, that row is counted.
   [[nodiscard]] bool admits(table& rows) const noexcept {
@@ -85,22 +115,6 @@ struct builder {
   void tail(table& rows, const timing& calls) const {
     time(rows, "p99", calls.quantile_ns(0.99));
     time(rows, "Max", real(calls.max_ns)).bounded("<=", !calls.exact_extremes);
-  }
-
-  [[nodiscard]] bool has_several_processes() const noexcept {
-    bool differ = false;
-    for (const thread_stats& thread : run.threads)
-      differ = differ || thread.process != run.threads[0].process;
-    return differ && run.processes.size() > 1;
-  }
-
-  [[nodiscard]] std::string display_name(const thread_stats& thread, bool with_process) const {
-    std::string name = thread.name.empty() ? concat({"thread ", integer_text(thread.id)}) : thread.name;
-    if (!with_process) return name;
-    for (const process_info& process : run.processes) {
-      if (process.id == thread.process && !process.name.empty()) return concat({process.name, " / ", name});
-    }
-    return concat({"process ", integer_text(thread.process), " / ", name});
   }
 };
 

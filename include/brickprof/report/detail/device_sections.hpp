@@ -65,4 +65,23 @@ inline void add_device_summary(const builder& to, const device_summary& device) 
              std::move(rows));
 }
 
+inline void add_device_list(const builder& to) {
+  const std::vector<device_stats>& devices = to.judged.devices;
+  table rows{"Device"};
+  for (const device_stats& each : devices) {
+    if (!to.admits(rows)) continue;
+    const std::string name = concat({"device ", integer_text(each.device)});
+    rows.add_row(devices.front().process == devices.back().process ? name
+                                                                   : to.names.in_process(each.process, name));
+    rows.number("Span", real(each.span_ns), unit::nanoseconds)
+        .number("Busy", real(each.busy_ns), unit::nanoseconds);
+    rows.number("Idle", real(each.idle_ns), unit::nanoseconds)
+        .number("Compute", real(each.compute_ns), unit::nanoseconds);
+    rows.number("Communication", if_any(each.communication_ns), unit::nanoseconds);
+    rows.number("Hidden", each.overlap_share(), unit::fraction);
+    rows.number("Transfers", if_any(each.transfer_ns), unit::nanoseconds);
+  }
+  to.out.add("device-list", "Each device", std::move(rows));
+}
+
 }  // namespace brickprof::inline v1::detail::report

@@ -11,7 +11,9 @@
 #include <brickprof/report/detail/builder.hpp>
 #include <brickprof/report/detail/device_sections.hpp>
 #include <brickprof/report/detail/probe_sections.hpp>
+#include <brickprof/report/detail/step_sections.hpp>
 #include <brickprof/report/detail/time_sections.hpp>
+#include <brickprof/report/detail/work_sections.hpp>
 #include <brickprof/report/of_profile.hpp>
 
 namespace brickprof::inline v1::detail::report {
@@ -55,43 +57,69 @@ inline void add_head(const builder& to) {
     to.out.notes.add({}, "No brick was recorded.");
 }
 
-inline void add_highlights(const builder& to, const analysis& judged,
-                           const std::optional<worker_stats>& others) {
+inline void add_highlights(const builder& to) {
+  const analysis& judged = to.judged;
   const profile& run = to.run;
   note_list& list = to.out.highlights;
   if (run.clock_stopped) return;
   if (run.elapsed_ns() > 0) list.add("Elapsed", duration_text(run.elapsed_ns()));
-  list.add("In bricks", duration_text(share_basis(run).self_ns()));
+  list.add("In bricks", duration_text(judged.main_bricks.self_ns()));
   if (run.steps.count > 0) list.add("Steps", count_text(run.steps.count));
   if (const auto median = run.steps.quantile_ns(0.5)) list.add("Step p50", time_text(*median));
   if (const auto tail = run.steps.quantile_ns(0.99)) list.add("Step p99", time_text(*tail));
   if (const auto rate = items_per_second(run)) list.add("Items a second", readable_text(*rate));
-  if (judged.device) {
-    list.add("Device busy", share_text(judged.device->busy_ns, judged.device->span_ns));
-    if (const auto hidden = judged.device->overlap_share())
-      list.add("Communication hidden", percent_text(*hidden));
+  device_summary all;
+  for (const device_stats& device : judged.devices) {
+    for (const auto amount : device_amounts) all.*amount = saturating_add(all.*amount, device.*amount);
   }
-  if (others && others->threads > 1) list.add("Worker imbalance", fixed_text(others->imbalance, 2));
+  if (all.span_ns > 0) list.add("Device busy", share_text(all.busy_ns, all.span_ns));
+  if (const auto hidden = all.overlap_share()) list.add("Communication hidden", percent_text(*hidden));
   if (run.memory) list.add("Peak memory", bytes_text(run.memory->peak_bytes));
   if (const auto cost = total_overhead_ns(run)) list.add("Profiler overhead", time_text(*cost));
 }
 
-inline void add_findings(const builder& to, const analysis& judged) {
+/// "memory at 81% of the bandwidth"
+inline std::string limit_text(const run_verdict& verdict) {
+  const std::string limit = words_of(to_string(verdict.bound_by));
+  if (!verdict.roof_rate) return limit;
+  return concat({limit, " at ", fixed_text(*verdict.roof_rate * 100, 0), "% of the ",
+                 verdict.bound_by == run_limit::memory ? "bandwidth" : "peak"});
+}
+
+/// Phases that have no verdict are left out, as the whole run's evidence says what is missing.
+inline void add_verdicts(const builder& to) {
   document& out = to.out;
+  const analysis& judged = to.judged;
   out.was_judged = !to.run.bricks.empty() && !to.run.clock_stopped;
   if (judged.verdict.bound_by != run_limit::unknown)
-    out.verdict = concat({"Bound by ", words_of(to_string(judged.verdict.bound_by))});
+    out.verdict = concat({"Bound by ", limit_text(judged.verdict)});
   out.evidence = judged.verdict.evidence;
-  const std::size_t shown = kept(judged.findings.size(), to.most.findings);
-  out.findings_left_out = judged.findings.size() - shown;
-  for (std::size_t at = 0; at < shown; ++at) {
-    const finding& found = judged.findings[at];
+  for (const phase_analysis& phase : judged.phases) {
+    if (phase.verdict.bound_by == run_limit::unknown || (!to.most.is_full && out.phases.size() == 4))
+      continue;
+    out.phases.push_back({concat({phase.name, " is bound by ", limit_text(phase.verdict)}),
+                          to.most.is_full ? phase.verdict.evidence : ""});
+  }
+}
+
+inline void add_findings(const builder& to) {
+  document& out = to.out;
+  // A share of the run's length, beside a share of the bricks' time in the table, would be two for one brick.
+  const bool has_one_basis =
+      to.judged.basis_ns == to.judged.main_bricks.self_ns() && to.judged.devices.empty();
+  for (const finding& found : to.judged.findings) {
+    if (found.kind == finding_kind::hotspot) continue;  // It is the first row of the table.
+    if (to.most.findings != 0 && out.findings.size() == to.most.findings) {
+      ++out.findings_left_out;
+      continue;
+    }
     finding_entry& entry = out.findings.emplace_back();
     entry.brick = found.brick;
     entry.kind = words_of(to_string(found.kind));
     entry.severity = to_string(found.severity);
     if (found.saving_ns) entry.saving = time_text(*found.saving_ns).view();
-    if (found.saving_share) entry.saving_share = percent_text(*found.saving_share).view();
+    if (found.saving_share && (has_one_basis || found.brick.empty()))
+      entry.saving_share = percent_text(*found.saving_share).view();
     entry.evidence = found.evidence;
     entry.suggestion = found.suggestion;
   }
@@ -106,6 +134,8 @@ inline void add_closing_notes(const builder& to) {
         concat({"about ", time_text(run.overhead->per_scope_ns), " a scope, ", time_text(total_ns),
                 " in all, ", percent_text(total_ns / real(run.self_ns())), " of the time inside bricks"}));
   }
+  if (!to.most.is_full && to.out.was_judged)
+    to.out.footnotes.add({}, "For every table, use --full, or set `full` in the text format or sink.");
   note_list& cautions = to.out.cautions;
   for (const auto& [what, why] : run.unavailable) cautions.add("Unavailable", concat({what, ": ", why}));
   for (const loss_stats& lost : run.losses) {
@@ -115,27 +145,33 @@ inline void add_closing_notes(const builder& to) {
   for (const std::string& warning : run.warnings) cautions.add("Warning", warning);
 }
 
-BRICKPROF_DETAIL_API document of_profile(const profile& run, const analysis& judged, const limits& most) {
-  document out;
-  const builder to{run, most, out};
-  groups_by_key tags;
-  for (const std::string& key : tag_keys(run)) tags.push_back(by_tag(run, key));
-  const std::optional<worker_stats> others = workers(run);
-
-  add_head(to);
-  if (most.is_wide) add_highlights(to, judged, others);
-  add_findings(to, judged);
-  add_steps(to, tags);
-  add_main_bricks(to);
+/// What only a full report has.
+inline void add_details(const builder& to, const groups_by_key& tags) {
+  if (to.judged.device) add_device_summary(to, *to.judged.device);
   add_categories(to);
   add_call_times(to);
-  add_rates(to);
-  add_device_bricks(to);
-  if (judged.device) add_device_summary(to, *judged.device);
+  add_work(to, tags);
   add_tags(to, tags);
-  if (others) add_workers(to, *others);
+  if (const std::optional<worker_stats> others = workers(to.run); others && to.judged.of_stepping_threads)
+    add_workers(to, *others);
   add_threads(to);
   add_call_tree(to);
+}
+
+BRICKPROF_DETAIL_API document of_profile(const profile& run, const analysis& judged, const limits& most) {
+  document out;
+  const builder to{run, judged, most, out};
+  const groups_by_key tags = groups_of(run);
+  add_head(to);
+  if (most.is_wide) add_highlights(to);
+  add_verdicts(to);
+  add_findings(to);
+  add_steps(to, tags);
+  add_slow_steps(to);
+  add_main_bricks(to);
+  add_device_bricks(to);
+  if (judged.devices.size() > 1) add_device_list(to);
+  if (most.is_full) add_details(to, tags);
   add_metrics(to);
   add_columns(to);
   add_shapes(to);

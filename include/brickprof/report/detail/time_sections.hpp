@@ -13,44 +13,9 @@
 
 #include <brickprof/profile/summary.hpp>
 #include <brickprof/report/detail/builder.hpp>
+#include <brickprof/report/detail/step_sections.hpp>
 
 namespace brickprof::inline v1::detail::report {
-
-/// For each tag key, a group for each of its values.
-using groups_by_key = std::vector<std::vector<tag_group>>;
-
-inline const std::string& key_of(const tag_group& group) { return group.tags.begin()->first; }
-inline const std::string& value_of(const tag_group& group) { return group.tags.begin()->second; }
-
-/// A few named values, such as phases, get tables of their own. Numbers, such as layers, are many alike even
-/// when they are few.
-inline bool gets_own_tables(const std::vector<tag_group>& groups) {
-  bool has_name = false;
-  for (const tag_group& group : groups)
-    has_name = has_name || value_of(group).find_first_not_of("-0123456789") != std::string::npos;
-  return has_name && groups.size() <= 4;
-}
-
-inline void add_steps(const builder& to, const groups_by_key& tags) {
-  table rows{""};
-  const auto add = [&](std::string_view name, const timing& steps, std::optional<double> rate) {
-    if (steps.count == 0) return;
-    rows.add_row(name).number("Steps", real(steps.count), unit::count);
-    rows.number("Items", if_any(steps.elements), unit::count).number("Items/s", rate);
-    to.latency(rows, steps);
-  };
-  add("all", to.run.steps, items_per_second(to.run));
-  std::size_t keys = 0;
-  for (const std::vector<tag_group>& groups : tags) keys += gets_own_tables(groups) ? 1U : 0U;
-  for (const std::vector<tag_group>& groups : tags) {
-    if (!gets_own_tables(groups)) continue;
-    for (const tag_group& group : groups) {
-      add(keys == 1 ? value_of(group) : concat({key_of(group), " = ", value_of(group)}), group.steps,
-          group.steps.elements_per_second());
-    }
-  }
-  to.out.add("step-times", "Steps", std::move(rows));
-}
 
 /// Leaves out the bricks that ran only on a device, which have their own section.
 inline void add_bricks(const builder& to, std::string_view id, std::string_view title, const brick_table& all,
@@ -83,17 +48,19 @@ inline void add_bricks(const builder& to, std::string_view id, std::string_view 
 }
 
 inline void add_main_bricks(const builder& to) {
+  const brick_table& main = to.judged.main_bricks;
   std::string title = "Bricks by self time";
-  const thread_stats* stepping = stepping_thread(to.run);
-  if (stepping != nullptr && stepping->self_ns() != to.run.self_ns()) {
-    title = concat({title, ": ", duration_text(stepping->self_ns()), " on ",
-                    to.display_name(*stepping, to.has_several_processes()), ", which takes the steps"});
+  if (to.judged.of_stepping_threads && main.self_ns() != to.run.self_ns()) {
+    const thread_stats* stepping = stepping_thread(to.run);
+    title += concat({": ", duration_text(main.self_ns()), " on ",
+                     stepping != nullptr ? to.names.of(*stepping) + ", which takes" : "the threads that take",
+                     " the steps"});
   }
-  add_bricks(to, "bricks", title, share_basis(to.run));
+  add_bricks(to, "bricks", title, main);
 }
 
 inline void add_categories(const builder& to) {
-  const std::vector<category_stats> categories = by_category(share_basis(to.run));
+  const std::vector<category_stats> categories = by_category(to.judged.main_bricks);
   share_scale scale;
   for (const category_stats& category : categories) scale.add(category.count > 0 ? category.self_ns : 0);
   table rows{"Category"};
@@ -116,25 +83,10 @@ inline void add_call_times(const builder& to) {
              std::move(rows));
 }
 
-inline void add_rates(const builder& to) {
-  table rows{"Brick"};
-  bool has_ratio = false;
-  for (const brick_stats& brick : to.run.bricks) {
-    const bool labelled = brick.bound_by != bottleneck::unknown;
-    const bool has_work = brick.elements > 0 || brick.bytes_in > 0 || brick.bytes_out > 0 || brick.flops > 0;
-    if ((!labelled && !has_work) || !to.admits(rows)) continue;
-    rows.add_row(brick.name).number("Elements/s", brick.elements_per_second());
-    rows.number("GB/s", brick.gigabytes_per_second()).number("GFLOP/s", brick.gigaflops_per_second());
-    rows.number("In/out", brick.compression_ratio(), unit::factor);
-    rows.text("Bound by", labelled ? to_string(brick.bound_by) : "");
-    has_ratio = has_ratio || brick.compression_ratio();
-  }
-  to.out.add("rates", has_ratio ? "Rates (in/out is the compression ratio)" : "Rates", std::move(rows));
-}
-
 /// A row for each of the heaviest of several tables, in their order: threads, or the values of a tag.
 inline void add_totals(const builder& to, table& rows, const std::vector<std::string>& names,
-                       const std::vector<const brick_table*>& tables) {
+                       const std::vector<const brick_table*>& tables,
+                       const std::vector<thread_load>& loads = {}) {
   share_scale scale;
   std::vector<std::uint64_t> weights(tables.size());
   for (std::size_t at = 0; at < tables.size(); ++at) scale.add(weights[at] = tables[at]->self_ns());
@@ -151,6 +103,10 @@ inline void add_totals(const builder& to, table& rows, const std::vector<std::st
     if (to.most.is_wide)
       to.time(rows, "Mean step", each.steps.count == 0 ? std::nullopt : std::optional{each.steps.mean_ns()});
     rows.number("Items/s", each.steps.elements_per_second());
+    if (!loads.empty()) {
+      to.time(rows, "Busy", real(loads[at].busy_ns)).estimated(to.run.sampling.has_value());
+      to.time(rows, "Idle", real(loads[at].idle_ns)).estimated(to.run.sampling.has_value());
+    }
     to.self_time(rows, weights[at]).share(weights[at], scale);
     rows.text("Heaviest brick", each.bricks.empty() ? std::string_view{} : each.bricks[0].name, 18);
   }
@@ -188,17 +144,18 @@ inline void add_workers(const builder& to, const worker_stats& others) {
 }
 
 inline void add_threads(const builder& to) {
-  const bool with_process = to.has_several_processes();
+  std::vector<thread_load> loads;
   std::vector<std::string> names;
   std::vector<const brick_table*> tables;
-  for (const thread_stats& thread : to.run.threads) {
+  for (std::size_t at = 0; at < to.run.threads.size(); ++at) {
+    const thread_stats& thread = to.run.threads[at];
     if (thread.bricks.empty() && thread.steps.count == 0) continue;
-    names.push_back(to.display_name(thread, with_process));
+    loads.push_back(to.judged.threads[at]);
+    names.push_back(to.names.of(thread));
     tables.push_back(&thread);
   }
-  if (tables.size() < 2) return;
   table rows{"Thread"};
-  add_totals(to, rows, names, tables);
+  add_totals(to, rows, names, tables, loads);
   to.out.add("threads", "Threads", std::move(rows));
 }
 

@@ -13,7 +13,6 @@ namespace brickprof::inline v1::sink {
 template <output Output = standard_error>
 struct json : basic_sink<Output> {
   static constexpr bool wants_events = true;
-  static constexpr bool ignores_scope_events = true;
 
   template <source Source>
   status write(const Source& from) {

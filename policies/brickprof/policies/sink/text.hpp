@@ -17,7 +17,6 @@ template <output Output = standard_error>
 class text : public basic_sink<Output> {
  public:
   static constexpr bool wants_events = true;
-  static constexpr bool ignores_scope_events = true;
 
   /// As `format::text::top`.
   constexpr void set_top(std::size_t rows) noexcept { top_ = rows == 0 ? ~std::size_t{0} : rows; }
@@ -25,12 +24,15 @@ class text : public basic_sink<Output> {
   /// As `format::text::analysis`. The options must outlive every flush.
   constexpr void set_analysis(const analysis_options* options) noexcept { analysis_ = options; }
 
+  /// As `format::text::full`.
+  constexpr void set_full(bool full = true) noexcept { full_ = full; }
+
   template <source Source>
   status write(const Source& from) {
     static_assert(detail::defined_for<format::text, Source>,
                   "brickprof: sink::text needs #include <brickprof/format/text.hpp> where flush() is called");
     if constexpr (detail::defined_for<format::text, Source>) {
-      detail::deferred<format::text, Source> chosen{.analysis = analysis_};
+      detail::deferred<format::text, Source> chosen{.analysis = analysis_, .full = full_};
       if (top_ != 0) chosen.top = top_;
       return write_document(chosen, from, this->output);
     } else {
@@ -41,6 +43,7 @@ class text : public basic_sink<Output> {
  private:
   std::size_t top_ = 0;  // 0 leaves the format's default: a profiler starts as zero bytes.
   const analysis_options* analysis_ = nullptr;
+  bool full_ = false;
 };
 
 }  // namespace brickprof::inline v1::sink
