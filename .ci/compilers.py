@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compiles each header alone. Then compiles them all, with an engine that uses every macro, under each compiler.
+"""Compiles each public header alone. Then compiles them all, with an engine that uses every macro, under each compiler.
 
 usage: NEWEST-PREFIX
 """
@@ -16,9 +16,9 @@ ROOTS = [ROOT / "include", ROOT / "policies"]
 WORK = ROOT / "build/compilers"
 WARNINGS = "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror".split()
 COMPILED = "-DBRICKPROF_COMPILED=1"
-# ggml.hpp needs the engine's own header, so its example builds it. Bodies are compiled through their own headers.
+# ggml.hpp needs the engine's own header, so its example builds it. What is in detail/ is compiled through the rest.
 HEADERS = {str(path.relative_to(root)): root for root in ROOTS for path in sorted(root.rglob("*.h*"))
-           if not str(path).endswith(("/ggml.hpp", "_inl.hpp"))}
+           if path.name != "ggml.hpp" and "detail" not in path.relative_to(root).parts}
 OTHERS_MACROS = """#include <X11/Xlib.h>
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))
@@ -56,12 +56,12 @@ def compiles_alone(header: str) -> bool:
     reached = attempt([*command, COMPILED, "-MD", "-MF", "-"], source)
     if reached is None:
         return False
-    return "/detail/" in header or "detail/linkage.hpp" not in reached or attempt(command, source) is not None
+    return "detail/linkage.hpp" not in reached or attempt(command, source) is not None
 
 
 def whole_programs(newest: Path) -> list[list[str]]:
     # count_new.hpp defines the global operator new, and off.h defines the macros again.
-    public = [name for name in HEADERS if "/detail/" not in name and not name.endswith(("/count_new.hpp", "/off.h"))]
+    public = [name for name in HEADERS if not name.endswith(("/count_new.hpp", "/off.h"))]
     reporting = ["brickprof/report.hpp", "brickprof/session.hpp"]
     variants = [["-std=c++20", write_source("everything.cpp", public)],
                 ["-std=c++2b", write_source("among_macros.cpp", public, OTHERS_MACROS)],

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <vector>
 
+#include <brickprof/peaks.hpp>
 #include <brickprof/report.hpp>
 
 #include "decoder.hpp"
@@ -28,6 +29,12 @@ int main() {
     BRICKPROF_STEP(prof, 1);
   }
   // [steps]
+
+  // [peaks]
+  const bp::analysis_options machine{.peaks = bp::measure_peaks()};
+  prof.get<Report>().set_analysis(&machine);
+  prof.get<Statistics>().set_analysis(&machine);
+  // [peaks]
 
   // [flush]
   if (const bp::status flushed = prof.flush(); !flushed) {

@@ -55,7 +55,8 @@ BRICKPROF_DETAIL_API analysis analyze(const profile& run, const analysis_options
   checks::check_spreads(context);
   checks::check_probes(context);
   checks::check_times(context);
-  context.result.slowest_steps = checks::slowest_steps(run, options.slowest_steps);
+  context.result.slowest_steps =
+      checks::slowest_steps(run, !context.result.of_stepping_threads, options.slowest_steps);
   context.result.findings = checks::ranked(std::move(context.result.findings), options.most_per_kind);
   return std::move(context.result);
 }

@@ -21,35 +21,37 @@ namespace brickprof::inline v1::detail::checks {
 /// A brick's time in some steps, by its name and by whether it ran on a device.
 using step_times = std::map<std::pair<std::string_view, bool>, double>;
 
-/// Adds the time of the calls that begin in a step: its thread's, or its process's if that thread made none.
-inline bool add_step_times(const timeline& source, const event& step, bool of_all_threads,
-                           step_times& times) {
-  const auto starts_before = [](const event& each, std::uint64_t time) { return each.start < time; };
-  std::map<std::uint32_t, std::vector<const event*>> open;
-  bool found = false;
-  for (auto each = std::lower_bound(source.events.begin(), source.events.end(), step.start, starts_before);
-       each != source.events.end() && each->start < step.end(); ++each) {
-    const bool is_call = each->kind == event_kind::scope || each->kind == event_kind::measured;
-    if (each->process != step.process || !(is_call || on_device(each->kind))) continue;
-    // A scope around the whole loop begins in the first step, and is no part of it.
-    if (is_call && ((!of_all_threads && each->thread != step.thread) || each->duration > step.duration))
-      continue;
-    times[{source.label_of(*each).name, !is_call}] += real(each->duration);
-    found = found || is_call;
-    if (each->kind != event_kind::scope) continue;
-    std::vector<const event*>& stack = open[each->thread];
-    while (!stack.empty() && stack.back()->end() <= each->start) stack.pop_back();
-    if (!stack.empty()) times[{source.label_of(*stack.back()).name, false}] -= real(each->duration);
-    stack.push_back(&*each);
-  }
-  return found;
-}
+/// The events of a profile, and whose calls make up a step.
+struct step_source {
+  const profile& run;
+  bool of_all_threads;  ///< Of the step's process. Otherwise only its own thread's.
 
-inline step_times times_in(const timeline& source, const event& step) {
-  step_times times;
-  if (!add_step_times(source, step, false, times)) add_step_times(source, step, true, times = {});
-  return times;
-}
+  /// The self time of the calls that begin in a step.
+  [[nodiscard]] step_times times_in(const event& step) const {
+    const std::vector<event>& events = run.timeline.events;
+    const auto starts_before = [](const event& each, std::uint64_t time) { return each.start < time; };
+    const auto name_of = [&](const event& each) -> std::string_view {
+      return run.timeline.label_of(each).name;
+    };
+    std::map<std::uint32_t, std::vector<const event*>> open;
+    step_times times;
+    for (auto each = std::lower_bound(events.begin(), events.end(), step.start, starts_before);
+         each != events.end() && each->start < step.end(); ++each) {
+      const bool is_call = each->kind == event_kind::scope || each->kind == event_kind::measured;
+      if (each->process != step.process || !(is_call || on_device(each->kind))) continue;
+      if (is_call && !of_all_threads && each->thread != step.thread) continue;
+      // A scope around the whole loop begins in the first step, and is no part of it.
+      if (is_call && each->duration > step.duration) continue;
+      times[{name_of(*each), !is_call}] += real(each->duration);
+      if (each->kind != event_kind::scope) continue;
+      std::vector<const event*>& stack = open[each->thread];
+      while (!stack.empty() && stack.back()->end() <= each->start) stack.pop_back();
+      if (!stack.empty()) times[{name_of(*stack.back()), false}] -= real(each->duration);
+      stack.push_back(&*each);
+    }
+    return times;
+  }
+};
 
 /// Steps that are expected to take equally long.
 class step_group {
@@ -63,12 +65,12 @@ class step_group {
   [[nodiscard]] std::uint64_t median_ns() const { return steps[(steps.size() - 1) / 2]->duration; }
 
   /// Each brick's mean over a few steps from the median down. Under sampling most steps have no scopes.
-  const step_times& typical(const timeline& source) {
+  const step_times& typical(const step_source& source) {
     if (!typical_.empty()) return typical_;
     double taken = 0;
     for (std::size_t at = (steps.size() + 1) / 2;
          at-- > 0 && taken < std::min(5.0, real(steps.size()) / 10);) {
-      const step_times times = times_in(source, *steps[at]);
+      const step_times times = source.times_in(*steps[at]);
       for (const auto& [brick, ns] : times) typical_[brick] += ns;
       taken += times.empty() ? 0 : 1;
     }
@@ -81,11 +83,11 @@ class step_group {
 };
 
 /// The three largest that each explain a twentieth of the delay.
-inline std::vector<step_excess> excess_in(const timeline& source, const event& step, step_group& group) {
+inline std::vector<step_excess> excess_in(const step_source& source, const event& step, step_group& group) {
   const step_times& typical = group.typical(source);
   std::vector<step_excess> found;
-  if (typical.empty()) return found;
-  for (const auto& [brick, ns] : times_in(source, step)) {
+  if (typical.empty() && source.run.lacks_steps()) return found;
+  for (const auto& [brick, ns] : source.times_in(step)) {
     const auto usual = typical.find(brick);
     const double excess = ns - (usual == typical.end() ? 0 : usual->second);
     if (excess >= real(step.duration - group.median_ns()) / 20)
@@ -132,7 +134,7 @@ inline name_map<std::string> tags_of(const timeline& source, const event& step) 
 
 /// The slowest of all, and those that are latest for their phase: or many prefills would hide every slow
 /// token.
-inline std::vector<slow_step> slowest_steps(const profile& run, std::size_t most) {
+inline std::vector<slow_step> slowest_steps(const profile& run, bool of_all_threads, std::size_t most) {
   const timeline& source = run.timeline;
   step_group all;
   name_map<step_group> phases;
@@ -163,7 +165,8 @@ inline std::vector<slow_step> slowest_steps(const profile& run, std::size_t most
     if (found.size() == most) break;
     const event& step = *late[at].step;
     found.push_back({number_of(run, step), step.thread, tags_of(source, step), step.amount, step.start,
-                     step.duration, late[at].group->median_ns(), excess_in(source, step, *late[at].group)});
+                     step.duration, late[at].group->median_ns(),
+                     excess_in({run, of_all_threads}, step, *late[at].group)});
   }
   sort_rows(found, [](const slow_step& a, const slow_step& b) { return a.duration_ns > b.duration_ns; });
   return found;

@@ -61,7 +61,8 @@ inline void add_device_summary(const builder& to, const device_summary& device) 
   add(2, "with nothing else running", device.stall_ns);
   add(0, "idle", device.idle_ns);
   to.out.add("devices",
-             concat({"Devices over ", duration_text(device.span_ns), " (work that overlaps counts once)"}),
+             concat({to.judged.devices.size() > 1 ? "All devices as one, over " : "The device over ",
+                     duration_text(device.span_ns), " (work that overlaps counts once)"}),
              std::move(rows));
 }
 

@@ -118,8 +118,7 @@ inline void add_findings(const builder& to) {
     entry.kind = words_of(to_string(found.kind));
     entry.severity = to_string(found.severity);
     if (found.saving_ns) entry.saving = time_text(*found.saving_ns).view();
-    if (found.saving_share && (has_one_basis || found.brick.empty()))
-      entry.saving_share = percent_text(*found.saving_share).view();
+    if (found.saving_share && has_one_basis) entry.saving_share = percent_text(*found.saving_share).view();
     entry.evidence = found.evidence;
     entry.suggestion = found.suggestion;
   }

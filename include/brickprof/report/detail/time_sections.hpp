@@ -103,11 +103,13 @@ inline void add_totals(const builder& to, table& rows, const std::vector<std::st
     if (to.most.is_wide)
       to.time(rows, "Mean step", each.steps.count == 0 ? std::nullopt : std::optional{each.steps.mean_ns()});
     rows.number("Items/s", each.steps.elements_per_second());
-    if (!loads.empty()) {
+    if (loads.empty()) {
+      to.self_time(rows, weights[at]);
+    } else {
       to.time(rows, "Busy", real(loads[at].busy_ns)).estimated(to.run.sampling.has_value());
       to.time(rows, "Idle", real(loads[at].idle_ns)).estimated(to.run.sampling.has_value());
     }
-    to.self_time(rows, weights[at]).share(weights[at], scale);
+    rows.share(weights[at], scale);
     rows.text("Heaviest brick", each.bricks.empty() ? std::string_view{} : each.bricks[0].name, 18);
   }
 }
@@ -149,7 +151,9 @@ inline void add_threads(const builder& to) {
   std::vector<const brick_table*> tables;
   for (std::size_t at = 0; at < to.run.threads.size(); ++at) {
     const thread_stats& thread = to.run.threads[at];
-    if (thread.bricks.empty() && thread.steps.count == 0) continue;
+    const auto ran_here = [](const brick_stats& brick) { return brick.count > 0; };
+    if (thread.steps.count == 0 && std::none_of(thread.bricks.begin(), thread.bricks.end(), ran_here))
+      continue;
     loads.push_back(to.judged.threads[at]);
     names.push_back(to.names.of(thread));
     tables.push_back(&thread);
@@ -173,6 +177,8 @@ inline void add_call_tree(const builder& to) {
     }
   }
   const std::vector<std::size_t> ranks = ranks_of(weights);
+  // The tree holds the workers too, and a brick has one share in a report.
+  const bool has_shares = to.judged.main_bricks.self_ns() == to.run.self_ns();
   const std::size_t shown = kept(nodes.size(), to.most.call_tree_rows);
   table rows{"Brick"};
   rows.is_tree = true;
@@ -187,9 +193,8 @@ inline void add_call_tree(const builder& to) {
         std::min(node.depth, deepest));
     node.count == 0 ? rows.spelt("Calls", "open") : rows.number("Calls", real(node.count), unit::count);
     to.self_time(rows, node.self_ns);
-    to.time(rows, "Total", real(std::max(node.total_ns, weights[at])))
-        .estimated(to.run.sampling.has_value())
-        .share(weights[at], scale);
+    to.time(rows, "Total", real(std::max(node.total_ns, weights[at]))).estimated(to.run.sampling.has_value());
+    if (has_shares) rows.share(weights[at], scale);
   }
   to.out.add("call-tree", concat({"Call tree: depth ", integer_text(call_depth(to.run))}), std::move(rows));
 }

@@ -53,6 +53,26 @@ struct basic_sink {
   }
 };
 
+/// A sink whose format has a verdict and findings.
+template <output Output>
+struct judging_sink : basic_sink<Output> {
+  static constexpr bool wants_events = true;
+
+  /// The thresholds and peaks behind them. The options must outlive every flush.
+  constexpr void set_analysis(const analysis_options* options) noexcept { analysis = options; }
+
+  const analysis_options* analysis = nullptr;  ///< Null for the defaults.
+
+ protected:
+  template <class Format, source Source>
+  status write_judged(const Source& from) {
+    if constexpr (detail::defined_for<Format, Source> && detail::is_profile<Source>) {
+      if (analysis != nullptr) return write_document(Format{*analysis}, from, this->output);
+    }
+    return this->template write_as<Format>(from);
+  }
+};
+
 }  // namespace brickprof::inline v1::sink
 
 #endif

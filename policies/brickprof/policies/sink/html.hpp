@@ -11,16 +11,14 @@ namespace brickprof::inline v1::sink {
 
 /// Writes `format::html`.
 template <output Output = file<"brickprof.html">>
-struct html : basic_sink<Output> {
-  static constexpr bool wants_events = true;
-
+struct html : judging_sink<Output> {
   template <source Source>
   status write(const Source& from) {
     static_assert(detail::is_profile<Source>,
                   "brickprof: sink::html needs #include <brickprof/report.hpp> where flush() is called");
     static_assert(!detail::is_profile<Source> || detail::defined_for<format::html, Source>,
                   "brickprof: sink::html needs #include <brickprof/format/html.hpp> where flush() is called");
-    return this->template write_as<format::html>(from);
+    return this->template write_judged<format::html>(from);
   }
 };
 

@@ -11,16 +11,14 @@ namespace brickprof::inline v1::sink {
 
 /// Writes `format::json`.
 template <output Output = standard_error>
-struct json : basic_sink<Output> {
-  static constexpr bool wants_events = true;
-
+struct json : judging_sink<Output> {
   template <source Source>
   status write(const Source& from) {
     static_assert(detail::is_profile<Source>,
                   "brickprof: sink::json needs #include <brickprof/report.hpp> where flush() is called");
     static_assert(!detail::is_profile<Source> || detail::defined_for<format::json, Source>,
                   "brickprof: sink::json needs #include <brickprof/format/json.hpp> where flush() is called");
-    return this->template write_as<format::json>(from);
+    return this->template write_judged<format::json>(from);
   }
 };
 

@@ -14,15 +14,10 @@ namespace brickprof::inline v1::sink {
 /// Writes `format::text`: the full report under `report.hpp`, and under `flush.hpp` alone a table that needs
 /// no heap and no floating point.
 template <output Output = standard_error>
-class text : public basic_sink<Output> {
+class text : public judging_sink<Output> {
  public:
-  static constexpr bool wants_events = true;
-
   /// As `format::text::top`.
   constexpr void set_top(std::size_t rows) noexcept { top_ = rows == 0 ? ~std::size_t{0} : rows; }
-
-  /// As `format::text::analysis`. The options must outlive every flush.
-  constexpr void set_analysis(const analysis_options* options) noexcept { analysis_ = options; }
 
   /// As `format::text::full`.
   constexpr void set_full(bool full = true) noexcept { full_ = full; }
@@ -32,7 +27,7 @@ class text : public basic_sink<Output> {
     static_assert(detail::defined_for<format::text, Source>,
                   "brickprof: sink::text needs #include <brickprof/format/text.hpp> where flush() is called");
     if constexpr (detail::defined_for<format::text, Source>) {
-      detail::deferred<format::text, Source> chosen{.analysis = analysis_, .full = full_};
+      detail::deferred<format::text, Source> chosen{.analysis = this->analysis, .full = full_};
       if (top_ != 0) chosen.top = top_;
       return write_document(chosen, from, this->output);
     } else {
@@ -42,7 +37,6 @@ class text : public basic_sink<Output> {
 
  private:
   std::size_t top_ = 0;  // 0 leaves the format's default: a profiler starts as zero bytes.
-  const analysis_options* analysis_ = nullptr;
   bool full_ = false;
 };
 
