@@ -6,7 +6,9 @@
 #include <brickprof/analysis/regression.hpp>
 #include <brickprof/format/comparison.hpp>
 #include <brickprof/format/string_output.hpp>
+#include <brickprof/profile/combine.hpp>
 
+#include "synthetic_runs.hpp"
 #include "workload.hpp"
 
 namespace analysis_tests::regression {
@@ -203,6 +205,118 @@ TEST_CASE("many noisy bricks do not multiply false alarms") {
   }
   CHECK(alarms <= 6);
   CHECK(alarms_from_one_run == 60);
+}
+
+TEST_CASE("bricks that were made faster do not make the others a regression") {
+  for (const int gained : {3, 6, 8, 10}) {
+    for (const double drift : {0.0, 0.2}) {
+      CAPTURE(gained, drift);
+      CHECK(synthetic::tally_of({.faster = gained, .noise = 0.2, .drift = drift}, 100).false_alarms <= 5);
+    }
+  }
+  CHECK(synthetic::tally_of({.faster = 8, .noise = 0.2, .runs_after = 9}, 100).false_alarms <= 5);
+  CHECK(synthetic::tally_of({.faster = 8, .noise = 0.2, .phases = true}, 100).false_alarms <= 5);
+  CHECK(synthetic::tally_of({.faster = 8, .slowdown = 1.5, .noise = 0.05, .drift = 0.2}, 100).named >= 90);
+}
+
+/// A run of 256 decode steps of 20 ms after one prefill, all of it in "Gemm" but for 1 ms a step in "Norm".
+bp::profile generation(double prefill_ms, const char* key = "phase", std::uint64_t decodes = 256) {
+  bp::profile run;
+  const auto add_value = [&](const char* value, std::uint64_t steps, double each_ms) {
+    bp::profile part;
+    add(add(part, "Gemm", (each_ms - 1) * 1e6, steps), "Norm", 1e6, steps);
+    part.steps.count = steps;
+    part.steps.total_ns = part.steps.sum_ns = part.self_ns();
+    part.tag_groups.push_back({static_cast<const bp::brick_table&>(part), {{key, value}}});
+    run = std::move(run) + part;
+  };
+  add_value("prefill", 1, prefill_ms);
+  add_value("decode", decodes, 20);
+  return run;
+}
+
+TEST_CASE("a slower prefill is a regression, though the whole run hides it") {
+  const bp::comparison result = bp::compare(generation(200), generation(380));
+  CHECK(result.regressed());
+  CHECK(result.step->outcome == unchanged);
+  CHECK(written(result).starts_with("Regression: 2 slower, 7 unchanged.\n"));
+  CHECK(has(written(result),
+            "    Outcome   Before    After  Per call  Per step    Noise  Tag: brick\n"
+            "  unchanged  20.0 ms  20.0 ms      0.0%      0.0%  unknown  phase=decode: (step)\n"
+            "     slower   200 ms   380 ms    +90.0%    +90.0%  unknown  phase=prefill: (step)\n"
+            "     slower   199 ms   379 ms    +90.5%    +90.5%  unknown  phase=prefill: Gemm\n"
+            "  And 3 more.\n"));
+  CHECK(has(written(result, {.markdown = true, .top = 1}), "| unknown | `phase=prefill: (step)` |\n"));
+  CHECK(has(written(result, {.top = 0}), "phase=decode: Norm\n"));
+  CHECK_FALSE(bp::compare(generation(200), generation(380), {.by = ""}).regressed());
+  CHECK_FALSE(bp::compare(generation(380), generation(200)).regressed());
+  CHECK(bp::compare(runs{generation(200), generation(204)}, runs{generation(380), generation(372)})
+            .regressed());
+}
+
+TEST_CASE("another tag can be compared, and a note says what could not") {
+  const bp::profile before = generation(200, "stage");
+  const bp::profile after = generation(380, "stage");
+  CHECK(bp::compare(before, after).notes.size() == 1);
+  CHECK(bp::compare(before, after, {.by = "stage"}).regressed());
+  CHECK(has(bp::compare(before, after, {.by = "stgae"}).notes.back(), R"(No run has the tag "stgae")"));
+  CHECK(
+      has(bp::compare(before, generation(200)).notes.back(), R"(Only the runs after have the tag "phase")"));
+
+  bp::profile renamed = generation(200);
+  for (bp::tag_group& group : renamed.tag_groups) {
+    if (group.steps.count == 1) group.tags["phase"] = "prompt";
+  }
+  const bp::comparison result = bp::compare(generation(200), renamed);
+  CHECK(result.tag_groups.size() == 1);
+  CHECK(has(result.notes.back(), R"(were not compared: "prefill", "prompt".)"));
+}
+
+TEST_CASE("a value that covers the whole run is not compared twice") {
+  bp::profile run = layer(100 * us, 4);
+  run.tag_groups.push_back({static_cast<const bp::brick_table&>(run), {{"phase", "decode"}}});
+  CHECK(bp::compare(run, run).tag_groups.empty());
+}
+
+TEST_CASE("a value without steps of its own is no dearer in a shorter run") {
+  const auto without_steps = [](bp::profile run) {
+    for (bp::tag_group& group : run.tag_groups) {
+      group.steps = {};
+      for (bp::brick_stats& brick : group.bricks) brick.count *= 1000;
+    }
+    return run;
+  };
+  const bp::profile before = without_steps(generation(200));
+  CHECK_FALSE(bp::compare(before, without_steps(generation(200, "phase", 200))).regressed());
+  CHECK(bp::compare(before, without_steps(generation(380))).regressed());
+}
+
+TEST_CASE("a few preempted runs do not make a tiny brick matter") {
+  const auto side = [](double tiny_ns, std::size_t preempted, std::uint64_t calls) {
+    runs all(10);
+    for (std::size_t at = 0; at < all.size(); ++at)
+      add(add(all[at], "A", 1e6), "Tiny", at < preempted ? 1e7 : tiny_ns, calls);
+    return all;
+  };
+  for (const std::uint64_t calls : {1U, 100U}) {
+    for (const std::size_t preempted : {1U, 2U, 4U}) {
+      CHECK(bp::compare(side(100, 0, calls), side(150, preempted, calls)).count(negligible) == 1);
+      CHECK(bp::compare(side(100, preempted, calls), side(150, 0, calls)).count(negligible) == 1);
+    }
+    CHECK(bp::compare(side(100, 0, calls), side(150, 10, calls)).regressed());
+  }
+}
+
+TEST_CASE("a brick whose noise exceeds the threshold is not shown as unchanged") {
+  const runs wild = of_times({100, 150, 70});
+  CHECK(change_of(wild, wild).outcome == unchanged);
+  CHECK(change_of(wild, wild).is_noisy);
+  const std::string text = written(bp::compare(wild, wild));
+  CHECK(text.starts_with("No regression: 1 noisy.\n"));
+  CHECK(has(text, "\n    noisy  "));
+  CHECK_FALSE(has(text, "unchanged"));
+  const runs calm = of_times({100, 101, 99});
+  CHECK_FALSE(has(written(bp::compare(calm, calm)), "noisy"));
 }
 
 TEST_CASE("a brick or the step against a known duration") {

@@ -17,7 +17,8 @@
 
 namespace brickprof::inline v1 {
 
-/// Compares runs from before a change with runs from after it. Events are not looked at.
+/// Compares runs from before a change with runs from after it. Events are not looked at. The whole
+/// runs are compared, and then the steps and the bricks under each value of the tag `options.by`.
 ///
 /// Five or more runs on each side, as many on both, are paired in their order: run the two binaries in turn,
 /// and a machine that drifts affects both alike.

@@ -28,7 +28,7 @@ namespace format {
 /// Writes a `comparison`, not a profile.
 struct diff {
   bool markdown = false;  ///< GitHub's, with tables. Otherwise plain text.
-  std::size_t top = 20;   ///< Rows in each table; 0 for all. Slower bricks are always all shown.
+  std::size_t top = 20;   ///< Rows in each table; 0 for all. Slower rows are always all shown.
 
   template <output Output>
   status write(const comparison& result, Output& out) const {

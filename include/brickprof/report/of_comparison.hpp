@@ -16,7 +16,7 @@ namespace brickprof::inline v1 {
 
 namespace detail::report {
 
-/// `most_rows` limits each table, and 0 is no limit. Slower bricks are always all shown.
+/// `most_rows` limits each table, and 0 is no limit. Slower rows are always all shown.
 [[nodiscard]] BRICKPROF_DETAIL_API document of_comparison(const comparison& result, std::size_t most_rows);
 
 [[nodiscard]] BRICKPROF_DETAIL_API document of_comparison(const rank_comparison& result);

@@ -1,13 +1,10 @@
 #pragma once
 /// \file
-/// Matches the bricks of two sides' runs, and judges each.
+/// Compares two sides' runs as a whole and under each value of a tag, with one budget for false alarms.
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstddef>
-#include <cstdint>
-#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,62 +12,25 @@
 #include <vector>
 
 #include <brickprof/analysis/comparison.hpp>
-#include <brickprof/analysis/detail/t_test.hpp>
-#include <brickprof/profile/order.hpp>
+#include <brickprof/analysis/detail/table_comparer.hpp>
+#include <brickprof/detail/concat.hpp>
+#include <brickprof/detail/reals.hpp>
 #include <brickprof/profile/profile.hpp>
+#include <brickprof/profile/summary.hpp>
 
 namespace brickprof::inline v1::detail::regression {
-
-/// No time at all counts as 1 ns, which has a logarithm.
-inline double time_each(std::uint64_t ns, std::uint64_t count) {
-  return static_cast<double>(std::max<std::uint64_t>(ns, 1)) / static_cast<double>(count);
-}
-
-/// One brick in the runs of one side that called it.
-struct brick_runs {
-  struct run {
-    const timing* calls;
-    std::uint64_t steps;
-  };
-
-  std::vector<run> runs;
-  bool has_self_time = false;
-
-  [[nodiscard]] double sum(std::uint64_t timing::* time) const {
-    double ns = 0;
-    for (const run& each : runs) ns += static_cast<double>(each.calls->*time);
-    return ns;
-  }
-
-  /// The duration that some call reached in every run.
-  [[nodiscard]] std::uint64_t usual_slowest_ns() const {
-    std::uint64_t calmest = UINT64_MAX;
-    for (const run& each : runs) calmest = std::min(calmest, each.calls->max_ns);
-    return calmest;
-  }
-
-  /// One time for each run, whose slowest call counts for at most `cap_ns`.
-  [[nodiscard]] std::vector<double> times(std::uint64_t timing::* time, bool per_step,
-                                          std::uint64_t cap_ns) const {
-    std::vector<double> each_run;
-    each_run.reserve(runs.size());
-    for (const auto& [calls, steps] : runs) {
-      // In a parent the stall may be a child's, and among few calls it is no exception.
-      const bool is_own = calls->*time == calls->sum_ns && calls->exact_extremes && calls->count >= 10;
-      const std::uint64_t stall = is_own ? saturating_sub(calls->max_ns, cap_ns) : 0;
-      each_run.push_back(time_each(saturating_sub(calls->*time, stall), per_step ? steps : calls->count));
-    }
-    return each_run;
-  }
-};
 
 class comparer {
  public:
   comparer(std::span<const profile> before, std::span<const profile> after, const regression_options& options)
-      : options_(options) {
+      : options_(options),
+        // Pairing halves the degrees of freedom, which a few runs cannot spare.
+        pairs_(before.size() >= 5 && before.size() == after.size() ? before.size() : 0),
+        whole_(options, pairs_) {
     result_.runs_before = before.size();
     result_.runs_after = after.size();
     result_.threshold = options.threshold;
+    result_.by = std::string{options.by};
     if (before.size() == 1 && after.size() == 1) {
       note(
           "With one run a side the noise cannot be known, and runs of one binary often differ by more than "
@@ -81,46 +41,23 @@ class comparer {
   }
 
   comparison finish() && {
-    // The chance of a false alarm is shared out among the rows that can raise one.
-    double judged = both_have(steps_) ? 1 : 0;
-    for (const auto& [key, row] : bricks_) judged += both_have(row) && !negligible(row) ? 1 : 0;
-    chance_ = options_.false_alarms / std::max(judged, 1.0);
-    drift_ = machine_drift();
-
-    if (both_have(steps_)) result_.step = change_of(steps_, &timing::total_ns, false, false);
-    for (const auto& [key, row] : bricks_) add_row(key.first, key.second, row);
-    sort_rows(result_.bricks, [](const brick_change& a, const brick_change& b) {
-      const auto rank = [](const brick_change& brick) {
-        const double change = brick.judged().change;
-        return std::pair{brick.judged().outcome, -brick.share * std::abs(change) / std::max(1.0, 1 + change)};
-      };
-      return rank(a) < rank(b);
-    });
-    for (std::vector<lone_brick>* list : {&result_.added, &result_.vanished}) {
-      sort_rows(*list, [](const lone_brick& a, const lone_brick& b) { return a.share > b.share; });
-    }
-    if (!same_steps_) note("The runs took different numbers of steps, and may have done different work.");
+    if (!tag_divides_runs_) values_.clear();
+    judge();
+    result_.added = whole_.lone_bricks(1);
+    result_.vanished = whole_.lone_bricks(0);
+    note_missing_values();
+    if (!whole_.has_same_steps())
+      note("The runs took different numbers of steps, and may have done different work.");
     if (!result_.comparable())
       note("The two sides have no brick or step in common, so nothing was compared.");
     return std::move(result_);
   }
 
  private:
-  using sides = std::array<brick_runs, 2>;
-
-  static bool both_have(const sides& row) { return !row[0].runs.empty() && !row[1].runs.empty(); }
-
-  /// Self time names the brick that changed and not its parents. A span has none, and is judged whole.
-  static std::uint64_t timing::* time_of(const sides& row) {
-    return row[0].has_self_time || row[1].has_self_time ? &timing::self_ns : &timing::total_ns;
-  }
-
-  /// One preempted call can outweigh a whole run's, but what is slow in every run of a side must stay. Both
-  /// sides share the cap: with one each, a side's luck would move all its runs and look like a change.
-  static std::uint64_t stall_cap_ns(const sides& row) {
-    const std::uint64_t usual = std::max(row[0].usual_slowest_ns(), row[1].usual_slowest_ns());
-    return saturating_add(usual, usual);
-  }
+  struct tag_value {
+    std::string_view text;
+    table_comparer table;
+  };
 
   void note(std::string sentence) {
     if (std::find(result_.notes.begin(), result_.notes.end(), sentence) == result_.notes.end())
@@ -137,114 +74,79 @@ class comparer {
       if (run.clock != first_->clock) note("The runs used different clocks.");
       if (run.sampling) note("A run was sampled, so its bricks' times are estimates.");
       if (!run.losses.empty()) note("A run dropped data, so some of its bricks may be incomplete.");
-      same_steps_ = same_steps_ && run.steps.count == first_->steps.count;
-      if (run.steps.count > 0) steps_[side].runs.push_back({&run.steps, run.steps.count});
-      for (const brick_stats& brick : run.bricks) {
-        for (const bool on_a_device : {false, true}) {
-          const timing& calls = on_a_device ? brick.device : brick;
-          if (calls.count == 0) continue;
-          brick_runs& row = bricks_[{brick.name, on_a_device}][side];
-          row.runs.push_back({&calls, run.steps.count});
-          row.has_self_time = row.has_self_time || calls.self_ns > 0;
-          all_ns_[side] += static_cast<double>(on_a_device ? calls.total_ns : calls.self_ns);
-        }
-      }
+      whole_.add(side, run, run.steps.count);
+      if (!options_.by.empty()) gather_values(run, side);
     }
   }
 
-  [[nodiscard]] double share_of(const sides& row) const {
-    const auto on = [&](std::size_t side) {
-      return row[side].sum(time_of(row)) / std::max(all_ns_[side], 1.0);
+  void gather_values(const profile& run, std::size_t side) {
+    for (const tag_group& group : groups_.emplace_back(by_tag(run, options_.by))) {
+      const std::string& text = group.tags.begin()->second;
+      const auto [position, is_new] = positions_.try_emplace(text, values_.size());
+      if (is_new) values_.push_back({text, {options_, pairs_}});
+      values_[position->second].table.add(side, group, run.steps.count);
+      has_tag_[side] = true;
+      tag_divides_runs_ = tag_divides_runs_ || values_.size() > 1 || group.self_ns() != run.self_ns() ||
+                          group.steps.count != run.steps.count;
+    }
+  }
+
+  /// The chance of a false alarm goes to three kinds of rows in fixed parts, and evenly to the rows of each.
+  /// So a tag of many values cannot blunt the test of the whole run, nor its many bricks that of its steps.
+  void judge() {
+    const std::size_t whole_rows = whole_.weigh() + (whole_.has_steps() ? 1 : 0);
+    std::size_t step_rows = 0;
+    std::size_t brick_rows = 0;
+    for (tag_value& value : values_) {
+      step_rows += value.table.has_steps() ? 1U : 0U;
+      brick_rows += value.table.weigh();
+    }
+    const auto chance_of_each = [&](double part, std::size_t rows) {
+      return options_.false_alarms * part / real(std::max<std::size_t>(rows, 1));
     };
-    return std::min(1.0, std::max(on(0), on(1)));
+    const double for_steps = step_rows > 0 ? 0.2 : 0;
+    const double for_bricks = brick_rows > 0 ? 0.2 : 0;
+    const double chance = chance_of_each(1 - for_steps - for_bricks, whole_rows);
+    result_.step = whole_.step(chance);
+    result_.bricks = whole_.bricks(chance);
+    for (const tag_value& value : values_) {
+      if (!value.table.is_on_both()) continue;
+      result_.tag_groups.push_back({std::string{value.text},
+                                    value.table.step(chance_of_each(for_steps, step_rows)),
+                                    value.table.bricks(chance_of_each(for_bricks, brick_rows))});
+    }
   }
 
-  [[nodiscard]] bool negligible(const sides& row) const { return share_of(row) < options_.least_share; }
-
-  /// Loading a model is no dearer in a run with fewer steps, though its time per step is.
-  [[nodiscard]] bool belongs_to_steps(const sides& row) const {
-    for (const brick_runs& side : row) {
-      for (const auto& [calls, steps] : side.runs) {
-        if (steps == 0 || (!same_steps_ && calls->count < steps)) return false;
-      }
+  void note_missing_values() {
+    const std::string tag = concat({"the tag \"", options_.by, "\""});
+    if (has_tag_[0] != has_tag_[1]) {
+      return note(concat({"Only the runs ", has_tag_[0] ? "before" : "after", " have ", tag,
+                          ", so nothing was compared by it."}));
     }
-    return true;
-  }
-
-  /// Pairing halves the degrees of freedom, which a few runs cannot spare.
-  [[nodiscard]] bool is_paired(const sides& row) const {
-    const std::size_t runs = result_.runs_before;
-    return runs >= 5 && runs == result_.runs_after && row[0].runs.size() == runs &&
-           row[1].runs.size() == runs;
-  }
-
-  /// For each pair of runs, the median host brick's time after over before. Empty with too few bricks.
-  [[nodiscard]] std::vector<double> machine_drift() const {
-    std::vector<std::vector<double>> ratios(result_.runs_before);
-    for (const auto& [key, row] : bricks_) {
-      if (key.second || !is_paired(row) || negligible(row)) continue;
-      const std::vector<double> before = row[0].times(time_of(row), false, stall_cap_ns(row));
-      const std::vector<double> after = row[1].times(time_of(row), false, stall_cap_ns(row));
-      for (std::size_t at = 0; at < ratios.size(); ++at) ratios[at].push_back(after[at] / before[at]);
+    if (!has_tag_[0] && !options_.by.empty() && options_.by != regression_options{}.by)
+      return note(concat({"No run has ", tag, ", so nothing was compared by it."}));
+    constexpr std::size_t most_named = 5;
+    std::string named;
+    std::size_t lone = 0;
+    for (const tag_value& value : values_) {
+      if (!value.table.is_on_both() && ++lone <= most_named)
+        named += concat({lone > 1 ? ", \"" : "\"", value.text, "\""});
     }
-    std::vector<double> drift;
-    for (std::vector<double>& pair : ratios) {
-      if (pair.size() < 3) break;
-      std::sort(pair.begin(), pair.end());
-      drift.push_back(std::sqrt(pair[pair.size() / 2] * pair[(pair.size() - 1) / 2]));
-    }
-    return drift;
-  }
-
-  [[nodiscard]] time_change change_of(const sides& row, std::uint64_t timing::* time, bool per_step,
-                                      bool is_host_brick) const {
-    std::vector<double> before = row[0].times(time, per_step, stall_cap_ns(row));
-    const std::vector<double> after = row[1].times(time, per_step, stall_cap_ns(row));
-    const sampling runs = is_paired(row) ? sampling::paired : sampling::independent;
-    const bool has_two_tests = is_host_brick && runs == sampling::paired && !drift_.empty();
-    const double chance = has_two_tests ? chance_ / 2 : chance_;
-    time_change change = judge_change(before, after, runs, options_.threshold, chance);
-    if (!has_two_tests || change.outcome != change_outcome::inconclusive) return change;
-
-    // A machine whose speed jumps between runs moves all bricks. One that moved against the rest did change.
-    for (std::size_t at = 0; at < before.size(); ++at) before[at] *= drift_[at];
-    const time_change alone = judge_change(before, after, runs, options_.threshold, chance);
-    if (alone.outcome == (change.change > 0 ? change_outcome::slower : change_outcome::faster)) {
-      change.outcome = alone.outcome;
-      change.noise = alone.noise;
-    }
-    return change;
-  }
-
-  void add_row(std::string_view name, bool on_a_device, const sides& row) {
-    const auto time = time_of(row);
-    if (!both_have(row)) {
-      const bool is_new = row[0].runs.empty();
-      const brick_runs& side = row[is_new ? 1 : 0];
-      (is_new ? result_.added : result_.vanished)
-          .push_back(
-              {std::string{name}, on_a_device, side.sum(time) / side.sum(&timing::count), share_of(row)});
-      return;
-    }
-    brick_change brick{
-        std::string{name}, on_a_device, share_of(row), change_of(row, time, false, !on_a_device), {}};
-    if (belongs_to_steps(row)) brick.per_step = change_of(row, time, true, !on_a_device);
-    if (negligible(row)) {
-      brick.per_call.outcome = change_outcome::negligible;
-      if (brick.per_step) brick.per_step->outcome = change_outcome::negligible;
-    }
-    result_.bricks.push_back(std::move(brick));
+    if (lone > most_named) named += concat({" and ", count_text(lone - most_named), " more"});
+    if (lone > 0)
+      note(concat({"Values of ", tag, " that only one side has were not compared: ", named, "."}));
   }
 
   const regression_options& options_;
-  comparison result_;
-  std::map<std::pair<std::string_view, bool>, sides> bricks_;
-  sides steps_;
-  std::vector<double> drift_;
-  std::array<double, 2> all_ns_{};
+  std::size_t pairs_;
+  table_comparer whole_;
+  std::vector<std::vector<tag_group>> groups_;  // Each run's, which `values_` points into.
+  std::vector<tag_value> values_;
+  name_map<std::size_t> positions_;
+  std::array<bool, 2> has_tag_{};
+  bool tag_divides_runs_ = false;
   const profile* first_ = nullptr;
-  bool same_steps_ = true;
-  double chance_ = 0;
+  comparison result_;
 };
 
 }  // namespace brickprof::inline v1::detail::regression

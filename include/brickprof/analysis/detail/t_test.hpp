@@ -91,6 +91,7 @@ inline time_change judge_change(std::vector<double> before, std::vector<double> 
   time_change result{std::exp(old_side.mean), std::exp(new_side.mean), std::expm1(shift), std::nullopt};
   // With two runs and many bricks the margin is huge, and its exponential would not be finite.
   if (margin) result.noise = std::expm1(std::min(*margin, 50.0));
+  result.is_noisy = result.noise > threshold;
   // The logarithms' rounding must not carry a change of exactly the threshold over it.
   if (std::abs(shift) <= std::log1p(std::max(threshold, 0.0)) + 1e-12) return result;
   result.outcome = shift > 0 ? change_outcome::slower : change_outcome::faster;
