@@ -2,7 +2,7 @@ find_path(BRICKPROF_PROTOZERO_DIR protozero/pbf_writer.hpp REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # The tests of devices share this program's profiler types.
-brickprof_add_tests(session events.cpp sessions.cpp ../policies/device/deferred.cpp)
+brickprof_add_tests(session events.cpp peaks.cpp sessions.cpp ../policies/device/deferred.cpp)
 target_include_directories(test_session SYSTEM PRIVATE ${BRICKPROF_PROTOZERO_DIR})
 
 find_package(OpenCL QUIET)

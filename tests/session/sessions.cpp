@@ -44,6 +44,39 @@ TEST_CASE_METHOD(rig<stepped>, "a session goes through its states, and refuses w
   CHECK(occurrences(flushed, row_of_a) == 1);
 }
 
+struct peaks_sink {
+  using policy_kind = bp::kind::sink;
+
+  bp::machine_peaks seen;
+
+  bp::status write(const bp::profile& from) {
+    seen = from.peaks;
+    return {};
+  }
+};
+
+struct peaks_format {
+  static constexpr std::string_view suffix = ".peaks";
+
+  template <bp::output Output>
+  bp::status write(const bp::profile& from, Output& out) const {
+    return bp::write_bytes(out, std::to_string(from.peaks.threads));
+  }
+};
+
+TEST_CASE("a session's peaks reach its sinks, files and history") {
+  const scratch folder;
+  const auto prof = std::make_unique<manual_profiler<bp::threading::single, peaks_sink>>();
+  bp::session session{*prof,
+                      {.output = folder / "run.peaks", .environment = false, .peaks = {40, 20, 8, 300, 90}},
+                      peaks_format{}};
+  run(*prof, a, 1);
+  REQUIRE(session.stop());
+  CHECK(prof->get<peaks_sink>().seen.gigabytes_per_second == 20);
+  CHECK(folder.read("run.peaks") == "8");
+  CHECK(session.history().at(0).peaks.all_gigaflops_per_second == 300);
+}
+
 TEST_CASE_METHOD(rig<stepped>, "a session flushes once when it is destroyed") {
   {
     auto session = session_on(prof, {});

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include <brickprof/detail/chrono.hpp>
+#include <brickprof/profile/machine_peaks.hpp>
 
 namespace brickprof::inline v1 {
 
@@ -44,6 +45,8 @@ struct session_options {
   bool start = true;        ///< Start in the constructor.
   bool opt_in = false;      ///< Stay off unless the environment asks for a profile.
   bool environment = true;  ///< Obey `BRICKPROF` and `BRICKPROF_OUTPUT`.
+
+  machine_peaks peaks = {};  ///< Becomes `profile::peaks`, for the roofline. `measure_peaks` finds them.
 };
 
 enum class session_state : std::uint8_t {

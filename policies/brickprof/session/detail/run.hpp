@@ -298,13 +298,14 @@ class session_run {
     files_->stream();
     profile result = profiler_.take_snapshot({.events = !files_->streams()});
     result.name = options_.name;
+    result.peaks = options_.peaks;
     if (files_->streams()) result.unavailable.emplace("timeline", "its events were streamed to a trace");
     if (samples()) system_sampler::explain_gaps(result);
     ++at_.profiles;
     guarded([&] { files_->finish(result); });
     history_.push_back(std::move(result));
     if (history_.size() > options_.history) history_.pop_front();
-    keep_first(failure_, profiler_.flush());
+    keep_first(failure_, profiler_.flush(options_.peaks));
   }
 
   session_subject& profiler_;

@@ -45,8 +45,9 @@ class session_subject {
   virtual std::uint64_t now() noexcept = 0;
   virtual tick_scale scale() noexcept = 0;
   virtual void counter(std::string_view name, double value, std::string_view unit) noexcept = 0;
-  virtual status flush() = 0;
 
+  /// Runs the sinks, on a profile that has these peaks.
+  virtual status flush(const machine_peaks& peaks) = 0;
   virtual profile take_snapshot(snapshot_options options) = 0;
   /// While set, tags are kept even when recording is off.
   virtual void set_scheduled(bool scheduled) noexcept = 0;
@@ -110,8 +111,23 @@ class profiler_subject final : public session_subject {
   void counter(std::string_view name, double value, std::string_view unit) noexcept override {
     profiler_.counter(name, value, unit);
   }
-  status flush() override { return profiler_.flush(); }
 
+  status flush(const machine_peaks& peaks) override {
+    const auto take = [&] {
+      profile taken = take_snapshot(snapshot_for_sinks(typename setup::all{}));
+      taken.peaks = peaks;
+      return taken;
+    };
+    return with_shared_snapshot(take, [&](snapshot_getter shared) {
+      return run_sinks(profiler_, [&]<class Sink>(Sink& sink, [[maybe_unused]] const auto& from) {
+        if constexpr (live_sink<Sink>) {
+          return sink.write(from);
+        } else {
+          return sink.write(shared());
+        }
+      });
+    });
+  }
   profile take_snapshot(snapshot_options options) override { return snapshot(profiler_, options); }
   void set_scheduled(bool scheduled) noexcept override {
     access::core(profiler_).set_mode(scheduled_bit, scheduled);

@@ -1,0 +1,3 @@
+// The body of `measure_peaks`.
+
+#include <brickprof/detail/peaks/peaks_inl.hpp>
