@@ -15,7 +15,7 @@ if(NOT PROTOZERO_INCLUDE_DIR)
 endif()
 
 # main.cpp is last because the linker keeps the first copy of each inline function.
-brickprof_add_program(brickprof_command input.cpp commands.cpp main.cpp)
+brickprof_add_program(brickprof_command input.cpp commands.cpp peaks.cpp main.cpp)
 target_link_libraries(brickprof_command PRIVATE CLI11::CLI11 simdjson::simdjson ZLIB::ZLIB)
 target_include_directories(brickprof_command SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 set_target_properties(brickprof_command PROPERTIES OUTPUT_NAME brickprof

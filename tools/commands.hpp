@@ -31,12 +31,19 @@ struct request {
   machine_peaks peaks;
   bool full = false;
   read_options reading;
+  std::optional<std::size_t> width;  ///< The columns of the terminal, if standard output is one.
 };
 
 exit_status report(const request& asked);
 exit_status diff(const request& asked);
 exit_status convert(const request& asked);
 exit_status merge(const request& asked);
+
+/// Measures the machine for about that long, and writes what `read_peaks` reads.
+exit_status peaks(const request& asked, double seconds);
+
+/// The peaks of a file, less each kind that `asked.peaks` has of its own.
+machine_peaks read_peaks(const std::string& path, const request& asked);
 
 /// Reads one file, or standard input for "-", with progress on a terminal.
 profile read(const std::string& path, const request& asked, bool with_arguments);

@@ -1,10 +1,20 @@
+#include <cerrno>
+#include <charconv>
+#include <csignal>
 #include <cstddef>
 #include <cstdlib>
+#include <cstring>
 #include <exception>
 #include <limits>
 #include <new>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 
@@ -24,19 +34,25 @@ Examples:
   brickprof diff before/ after/ --threshold 5
   brickprof convert capture.bin run.pftrace
   brickprof merge rank*.trace.json -o all.trace.json
+  brickprof peaks -o peaks.json
 
 Exit status: 0 for success, 1 for a regression, 2 for bad use or input.)";
 
 constexpr const char* report_examples = R"(Examples:
   brickprof report run.trace.json --top 10
+  brickprof report run.trace.json --full --by layer
   brickprof report pytorch.json.gz --format json
-  brickprof report run.json -o report.html --peak-gflops 1200 --peak-gbps 90)";
+  brickprof report run.json --peaks peaks.json
+  brickprof report run.json -o report.html --peak-gbps 90
+  brickprof report npu.json --device-tracks 'Ascend Hardware' --ignore-tracks 'Overlap Analysis')";
 
 constexpr const char* diff_examples =
     R"(Give several runs a side, taken in turn, so that noise can be told from change.
+Each phase is compared on its own too, or each value of the last KEY given with --by.
 
 Examples:
   brickprof diff before.json after.json
+  brickprof diff before/ after/ --by layer
   brickprof diff before/ after/ --threshold 5 --format markdown -o comment.md)";
 
 constexpr const char* convert_examples = R"(The name of OUT gives the format:
@@ -52,6 +68,13 @@ constexpr const char* merge_examples = R"(The name of OUT gives the format, as f
 
 Example:
   brickprof merge rank0.trace.json rank1.trace.json -o all.trace.json)";
+
+constexpr const char* peaks_examples =
+    R"(It keeps every core busy, so run it while the machine is quiet.
+
+Examples:
+  brickprof peaks -o peaks.json
+  brickprof report run.json --peaks peaks.json)";
 
 /// CLI11's own ranges let NaN through, and print their bounds in full.
 CLI::Validator number(bool may_be_zero) {
@@ -90,13 +113,17 @@ CLI::App* add_command(CLI::App& app, const char* name, const char* summary, cons
   return added;
 }
 
-void add_peaks(CLI::App& to, command::request& asked) {
-  CLI::Option* flops = to.add_option("--peak-gflops", asked.peaks.gigaflops_per_second,
-                                     "The machine's peak GFLOP/s, for the roofline");
-  CLI::Option* bytes = to.add_option("--peak-gbps", asked.peaks.gigabytes_per_second,
-                                     "The machine's peak memory GB/s, for the roofline");
-  flops->check(number(false))->type_name("N")->needs(bytes);
-  bytes->check(number(false))->type_name("N")->needs(flops);
+void add_peaks(CLI::App& to, command::request& asked, std::string& file) {
+  to.add_option("--peaks", file, "The machine's peaks, as 'brickprof peaks' writes them")
+      ->check(not_empty())
+      ->type_name("FILE");
+  to.add_option("--peak-gflops", asked.peaks.gigaflops_per_second, "The peak GFLOP/s, in place of the file's")
+      ->check(number(false))
+      ->type_name("N");
+  to.add_option("--peak-gbps", asked.peaks.gigabytes_per_second,
+                "The peak memory GB/s, in place of the file's")
+      ->check(number(false))
+      ->type_name("N");
 }
 
 void add_page_options(CLI::App& to, command::request& asked, const std::vector<std::string>& formats) {
@@ -107,8 +134,28 @@ void add_page_options(CLI::App& to, command::request& asked, const std::vector<s
   to.add_option("--top", asked.top, "Rows in each table; 0 for all")->check(number(true))->type_name("N");
 }
 
+std::optional<std::size_t> terminal_width() {
+  if (::isatty(STDOUT_FILENO) == 0) return std::nullopt;
+  if (const char* const text = std::getenv("COLUMNS")) {
+    const char* const end = text + std::strlen(text);
+    unsigned short columns = 0;
+    if (std::from_chars(text, end, columns).ptr == end && columns > 0) return columns;
+  }
+  winsize size{};
+  if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return std::nullopt;
+  return size.ws_col;
+}
+
+/// Whether a write failed because the reader of standard output has gone, as `head` does.
+bool is_closed_pipe(const std::exception& problem) {
+  pollfd output{STDOUT_FILENO, 0, 0};
+  return std::string_view{problem.what()}.ends_with(std::strerror(EPIPE)) && ::poll(&output, 1, 0) > 0;
+}
+
 int run(int argc, char** argv) {
   command::request asked;
+  asked.width = terminal_width();
+  std::string peaks_file;
   CLI::App app{"Reports on profiles and traces, compares them, converts and merges them.", "brickprof"};
   app.footer(overview);
   app.set_version_flag("--version", "brickprof " BRICKPROF_COMMAND_VERSION);
@@ -121,7 +168,7 @@ int run(int argc, char** argv) {
       ->type_name("");
   add_page_options(*report, asked, {"text", "json", "csv", "html"});
   report->add_flag("--full", asked.full, "Give every table in the text report");
-  add_peaks(*report, asked);
+  add_peaks(*report, asked, peaks_file);
 
   std::string first;
   std::string second;
@@ -139,13 +186,22 @@ int run(int argc, char** argv) {
       add_command(app, "convert", "Write a profile in another format", convert_examples, asked);
   convert->add_option("IN", first, "A profile or a trace")->required()->type_name("");
   convert->add_option("OUT", asked.output, "The file to write")->required()->type_name("");
-  add_peaks(*convert, asked);
+  add_peaks(*convert, asked, peaks_file);
 
   CLI::App* merge = add_command(app, "merge", "Align ranks on the wall clock, and name the straggler",
                                 merge_examples, asked);
   merge->add_option("FILE", asked.inputs, "One profile or trace for each rank")->required()->type_name("");
   merge->add_option("-o,--output", asked.output, "The file to write")->required()->type_name("OUT");
-  add_peaks(*merge, asked);
+  add_peaks(*merge, asked, peaks_file);
+
+  double seconds = 1;
+  CLI::App* peaks = app.add_subcommand("peaks", "Measure this machine's arithmetic and memory bandwidth")
+                        ->footer(peaks_examples);
+  peaks->add_option("-o,--output", asked.output, "Write here, not to standard output")->type_name("OUT");
+  peaks->add_option("--seconds", seconds, "How long to measure (default 1, at most 60)")
+      ->check(number(false))
+      ->check(CLI::Range(0.0, 60.0).description(""))
+      ->type_name("N");
 
   try {
     app.parse(argc, argv);
@@ -156,13 +212,21 @@ int run(int argc, char** argv) {
     throw command::error{std::string{misuse.what()} + "; see 'brickprof " +
                          (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help'"};
   }
-  if (*report) return command::report(asked);
-  if (*merge) return command::merge(asked);
-  asked.inputs = {first};
-  if (*convert) return command::convert(asked);
-  asked.inputs.push_back(second);
-  if (*diff) return command::diff(asked);
-  throw command::error{"give a command: report, diff, convert or merge; see 'brickprof --help'"};
+  if (!peaks_file.empty()) asked.peaks = command::read_peaks(peaks_file, asked);
+  if (*convert) asked.inputs = {first};
+  if (*diff) asked.inputs = {first, second};
+  try {
+    if (*report) return command::report(asked);
+    if (*diff) return command::diff(asked);
+    if (*convert) return command::convert(asked);
+    if (*merge) return command::merge(asked);
+    if (*peaks) return command::peaks(asked, seconds);
+  } catch (const command::error& problem) {
+    if (!is_closed_pipe(problem)) throw;
+    // A check that was cut short must not pass. This is how a shell shows death by the signal.
+    return *diff ? 128 + SIGPIPE : command::success;
+  }
+  throw command::error{"give a command: report, diff, convert, merge or peaks; see 'brickprof --help'"};
 }
 
 }  // namespace
