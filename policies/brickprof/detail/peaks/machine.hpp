@@ -61,10 +61,8 @@ struct processor_set {
     }
     if (found.has_ids) return found;
 #endif
-    const long online = ::sysconf(_SC_NPROCESSORS_ONLN);
-    do {
-      found.ids[found.count] = static_cast<std::uint16_t>(found.count);
-    } while (++found.count < most && static_cast<long>(found.count) < online);
+    found.count = static_cast<std::uint32_t>(std::clamp<long>(::sysconf(_SC_NPROCESSORS_ONLN), 1, most));
+    for (std::uint32_t id = 0; id < found.count; ++id) found.ids[id] = static_cast<std::uint16_t>(id);
     return found;
   }
 
