@@ -13,34 +13,14 @@
 #include <brickprof/format/comparison.hpp>
 #include <brickprof/format/perfetto.hpp>
 #include <brickprof/format/wire.hpp>
-#include <brickprof/policies/sink/standard_streams.hpp>
 #include <brickprof/save.hpp>
+
+#include "output.hpp"
 
 namespace brickprof::command {
 namespace {
 
 namespace fs = std::filesystem;
-
-void check(const status& outcome) {
-  if (!outcome) throw error{outcome.message()};
-}
-
-bool to_standard_output(const request& asked) { return asked.output.empty() || asked.output == "-"; }
-
-/// The shell has had its say about the name, so a `%` in it is no pattern.
-std::string as_pattern(std::string_view path) {
-  std::string pattern;
-  for (const char byte : path) pattern.append(byte == '%' ? 2 : 1, byte);
-  return pattern;
-}
-
-template <class Format, class Source>
-void write(const Format& format, const Source& from, const request& asked) {
-  standard_output terminal;
-  file<> out{as_pattern(asked.output)};
-  check(to_standard_output(asked) ? write_document(format, from, terminal)
-                                  : write_document(format, from, out));
-}
 
 /// Statistics saved over the trace that they came from would lose its events.
 void keep_inputs_safe(const request& asked) {
@@ -62,17 +42,18 @@ void write_profile(const profile& result, const request& asked) {
     return asked.format.empty() ? asked.output.ends_with(suffix) && !is_timeline(asked.output)
                                 : asked.format == name;
   };
-  const analysis_options options{.peaks = asked.peaks};
+  const analysis_options options{.peaks = asked.peaks, .threads = asked.threads};
   if (wanted("json", format::json::suffix)) {
-    write(format::json{options}, result, asked);
+    write(format::json{options}, result, asked.output);
   } else if (wanted("html", format::html::suffix)) {
-    write(format::html{options, asked.top.value_or(0)}, result, asked);
+    write(format::html{options, asked.top.value_or(0)}, result, asked.output);
   } else if (wanted("csv", format::csv::suffix)) {
-    write(format::csv{}, result, asked);
+    write(format::csv{}, result, asked.output);
   } else if (wanted("text", format::text::suffix) || !can_save<format::perfetto>(asked.output)) {
-    write(format::text{asked.top.value_or(format::text{}.top), &options,
-                       asked.full || !asked.reading.tag_keys.empty()},
-          result, asked);
+    format::text text{.analysis = &options, .full = asked.full || !asked.reading.tag_keys.empty()};
+    if (asked.top) text.top = *asked.top;
+    if (asked.width && is_standard_output(asked.output)) text.width = *asked.width;
+    write(text, result, asked.output);
   } else if (is_timeline(asked.output) && !result.has_events) {
     throw error{asked.output + ": a timeline needs events, and the input holds statistics only"};
   } else {
@@ -154,7 +135,7 @@ exit_status diff(const request& asked) {
   if (!asked.reading.tag_keys.empty()) options.by = asked.reading.tag_keys.back();
   const comparison result = compare(before, after, options);
   const bool markdown = asked.format.empty() ? asked.output.ends_with(".md") : asked.format == "markdown";
-  write(format::diff{markdown, asked.top.value_or(format::diff{}.top)}, result, asked);
+  write(format::diff{markdown, asked.top.value_or(format::diff{}.top)}, result, asked.output);
   if (!result.comparable()) throw error{"the two sides have no brick or step in common"};
   return result.regressed() ? regression : success;
 }
@@ -172,8 +153,7 @@ exit_status merge(const request& asked) {
     if (!rank.start_ns) complain("warning: " + rank.name + " has no wall-clock time, so it is not aligned");
   }
   write_profile(merge_ranks(std::move(ranks)), asked);
-  standard_output out;
-  check(format::rank_table{}.write(answer, out));
+  write(format::rank_table{}, answer, {});
   return success;
 }
 

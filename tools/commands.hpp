@@ -29,9 +29,10 @@ struct request {
   std::optional<std::size_t> top;
   double threshold_percent = 10;
   machine_peaks peaks;
+  std::uint32_t threads = 0;
   bool full = false;
   read_options reading;
-  std::optional<std::size_t> width;  ///< The columns of the terminal, if standard output is one.
+  std::optional<std::uint16_t> width;  ///< The columns of the terminal, if standard output is one.
 };
 
 exit_status report(const request& asked);

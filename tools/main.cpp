@@ -1,7 +1,5 @@
-#include <cerrno>
 #include <charconv>
-#include <csignal>
-#include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <exception>
@@ -9,10 +7,8 @@
 #include <new>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -117,6 +113,10 @@ void add_peaks(CLI::App& to, command::request& asked, std::string& file) {
   to.add_option("--peaks", file, "The machine's peaks, as 'brickprof peaks' writes them")
       ->check(not_empty())
       ->type_name("FILE");
+  to.add_option("--threads", asked.threads,
+                "How many threads run each brick, if the input does not show them")
+      ->check(number(false))
+      ->type_name("N");
   to.add_option("--peak-gflops", asked.peaks.gigaflops_per_second, "The peak GFLOP/s, in place of the file's")
       ->check(number(false))
       ->type_name("N");
@@ -134,22 +134,16 @@ void add_page_options(CLI::App& to, command::request& asked, const std::vector<s
   to.add_option("--top", asked.top, "Rows in each table; 0 for all")->check(number(true))->type_name("N");
 }
 
-std::optional<std::size_t> terminal_width() {
+std::optional<std::uint16_t> terminal_width() {
   if (::isatty(STDOUT_FILENO) == 0) return std::nullopt;
   if (const char* const text = std::getenv("COLUMNS")) {
     const char* const end = text + std::strlen(text);
-    unsigned short columns = 0;
+    std::uint16_t columns = 0;
     if (std::from_chars(text, end, columns).ptr == end && columns > 0) return columns;
   }
   winsize size{};
   if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return std::nullopt;
   return size.ws_col;
-}
-
-/// Whether a write failed because the reader of standard output has gone, as `head` does.
-bool is_closed_pipe(const std::exception& problem) {
-  pollfd output{STDOUT_FILENO, 0, 0};
-  return std::string_view{problem.what()}.ends_with(std::strerror(EPIPE)) && ::poll(&output, 1, 0) > 0;
 }
 
 int run(int argc, char** argv) {
@@ -215,17 +209,11 @@ int run(int argc, char** argv) {
   if (!peaks_file.empty()) asked.peaks = command::read_peaks(peaks_file, asked);
   if (*convert) asked.inputs = {first};
   if (*diff) asked.inputs = {first, second};
-  try {
-    if (*report) return command::report(asked);
-    if (*diff) return command::diff(asked);
-    if (*convert) return command::convert(asked);
-    if (*merge) return command::merge(asked);
-    if (*peaks) return command::peaks(asked, seconds);
-  } catch (const command::error& problem) {
-    if (!is_closed_pipe(problem)) throw;
-    // A check that was cut short must not pass. This is how a shell shows death by the signal.
-    return *diff ? 128 + SIGPIPE : command::success;
-  }
+  if (*report) return command::report(asked);
+  if (*diff) return command::diff(asked);
+  if (*convert) return command::convert(asked);
+  if (*merge) return command::merge(asked);
+  if (*peaks) return command::peaks(asked, seconds);
   throw command::error{"give a command: report, diff, convert, merge or peaks; see 'brickprof --help'"};
 }
 

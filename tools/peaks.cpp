@@ -18,10 +18,9 @@
 
 #include <brickprof/output.hpp>
 #include <brickprof/peaks.hpp>
-#include <brickprof/policies/sink/file.hpp>
-#include <brickprof/policies/sink/standard_streams.hpp>
 
 #include "commands.hpp"
+#include "output.hpp"
 
 namespace brickprof::command {
 namespace {
@@ -53,7 +52,7 @@ struct peaks_format {
   }
 };
 
-/// Less a byte-order mark. Windows PowerShell's `>` saves UTF-16, whose ASCII is narrowed here.
+/// Less a byte-order mark.
 std::string text_of(const std::string& path) {
   constexpr std::size_t most_bytes = 65'536;
   std::FILE* const in = std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rb");
@@ -64,15 +63,9 @@ std::string text_of(const std::string& path) {
   std::fclose(in);
   if (cause != 0) throw error{std::string{"cannot read it: "} + std::strerror(cause)};
   if (text.size() > most_bytes) throw error{"it is too large for a file of peaks"};
-  if (text.starts_with("\xEF\xBB\xBF")) return text.substr(3);
-  if (!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF")) return text;
-  const std::size_t low = text[0] == '\xFF' ? 0 : 1;
-  std::string narrow;
-  for (std::size_t at = 2; at + 1 < text.size(); at += 2) {
-    const bool is_ascii = text[at + 1 - low] == '\0' && static_cast<unsigned char>(text[at + low]) < 0x80;
-    narrow += is_ascii ? text[at + low] : '?';
-  }
-  return narrow;
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw error{"it is UTF-16 text; save it as UTF-8"};
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
 /// Null is a peak that is not known, like 0.
@@ -138,13 +131,7 @@ exit_status peaks(const request& asked, double seconds) {
       complain("warning: " + in_quotes(rate.key) +
                " is not known: too little memory or too few threads were to be had");
   }
-  std::string pattern;  // The shell has had its say about the name, so a `%` in it is no pattern.
-  for (const char byte : asked.output) pattern.append(byte == '%' ? 2 : 1, byte);
-  standard_output terminal;
-  file<> out{pattern};
-  const status written = pattern.empty() || pattern == "-" ? write_document(peaks_format{}, found, terminal)
-                                                           : write_document(peaks_format{}, found, out);
-  if (!written) throw error{written.message()};
+  write(peaks_format{}, found, asked.output);
   return success;
 }
 

@@ -37,9 +37,11 @@ consteval snapshot_options snapshot_for_sinks(policies<Policies...> /*all*/) {
 /// Sinks share one snapshot, except those that stream the events from where they lie.
 struct full_flusher {
   template <profiler_like Profiler>
-  static status flush(Profiler& profiler) {
+  static status flush(Profiler& profiler, const machine_peaks& peaks = {}) {
     const auto take = [&] {
-      return snapshot(profiler, snapshot_for_sinks(typename Profiler::setup_type::all{}));
+      profile taken = snapshot(profiler, snapshot_for_sinks(typename Profiler::setup_type::all{}));
+      taken.peaks = peaks;
+      return taken;
     };
     return with_shared_snapshot(take, [&](snapshot_getter shared) {
       return run_sinks(profiler, [&]<class Sink>(Sink& sink, [[maybe_unused]] const auto& live) {

@@ -51,7 +51,6 @@ class Command(CommandTest):
         self.refuses("FILE is required; see 'brickprof report --help'", "report")
         self.refuses("xml", "report", "a.json", "--format", "xml")
         self.refuses("--top", "report", "a.json", "--top", "-1")
-        self.refuses("--peak-gbps", "report", "a.json", "--peak-gflops", "100")
         self.refuses("not 'nan'", "diff", "a.json", "a.json", "--threshold", "nan")
         self.refuses("--output is required", "merge", "a.json")
         self.refuses(".pftrace", "convert", "a.json", "a.xyz")

@@ -62,7 +62,7 @@ class Gate(Files):
         for form in "text", "json", "csv", "html":
             self.assertEqual(self.into_a_closed_pipe("report", "a.json", "--format", form), (0, b""))
         status, message = self.into_a_closed_pipe("diff", "a.json", "b.json")
-        self.assertNotEqual(status, 0)
+        self.assertEqual(status, 1)
         self.assertEqual(message, b"")
         status, message = self.into_a_closed_pipe("report", "gone.json")
         self.assertEqual(status, 2)
@@ -128,7 +128,7 @@ class Peaks(Files):
 
     def test_files_as_people_save_them(self):
         text = '{\r\n  "gigaflops_per_second": 1e2,\r\n  "gigabytes_per_second": 8,\r\n  "note": "büro"\r\n}\r\n'
-        for content in text.encode(), *(("\ufeff" + text).encode(form) for form in ("utf-8", "utf-16-le", "utf-16-be")):
+        for content in text.encode(), text.encode("utf-8-sig"):
             self.write("p.json", content)
             self.assertAlmostEqual(self.rate("--peaks", "p.json"), 0.25)
         for command in ["convert", "s.json", "out.json"], ["merge", "s.json", "-o", "out.json"]:
@@ -143,7 +143,7 @@ class Peaks(Files):
                                ('{"gigabytes_per_second": 1, "threads": 1.5}', "count of threads"),
                                ('{"gigabytes_per_second": 1, "all_gigabytes_per_second": 2}', 'needs "threads"'),
                                ('{"threads": 2, "all_gigabytes_per_second": 2}', 'needs "gigabytes_per_second"'),
-                               (" " * 100_000, "too large")):
+                               (" " * 100_000, "too large"), ("{}".encode("utf-16"), "UTF-16")):
             self.write("p.json", content)
             message = self.command("report", "s.json", "--peaks", "p.json", status=2).stderr
             self.assertIn("brickprof: p.json: ", message)

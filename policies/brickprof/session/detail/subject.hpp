@@ -112,22 +112,7 @@ class profiler_subject final : public session_subject {
     profiler_.counter(name, value, unit);
   }
 
-  status flush(const machine_peaks& peaks) override {
-    const auto take = [&] {
-      profile taken = take_snapshot(snapshot_for_sinks(typename setup::all{}));
-      taken.peaks = peaks;
-      return taken;
-    };
-    return with_shared_snapshot(take, [&](snapshot_getter shared) {
-      return run_sinks(profiler_, [&]<class Sink>(Sink& sink, [[maybe_unused]] const auto& from) {
-        if constexpr (live_sink<Sink>) {
-          return sink.write(from);
-        } else {
-          return sink.write(shared());
-        }
-      });
-    });
-  }
+  status flush(const machine_peaks& peaks) override { return full_flusher::flush(profiler_, peaks); }
   profile take_snapshot(snapshot_options options) override { return snapshot(profiler_, options); }
   void set_scheduled(bool scheduled) noexcept override {
     access::core(profiler_).set_mode(scheduled_bit, scheduled);
