@@ -4,3 +4,4 @@
 #include <brickprof/format/detail/text_report_inl.hpp>
 #include <brickprof/report/detail/model_inl.hpp>
 #include <brickprof/report/detail/of_profile_inl.hpp>
+#include <brickprof/report/detail/short_names_inl.hpp>

@@ -2,7 +2,7 @@ find_path(BRICKPROF_PROTOZERO_DIR protozero/pbf_writer.hpp REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 brickprof_add_tests(format estimates_test.cpp text_test.cpp trace_test.cpp write_samples.cpp writer_test.cpp
-                    ../policies/sink/output_test.cpp ../report/renderers_test.cpp)
+                    ../policies/sink/output_test.cpp ../report/renderers_test.cpp ../report/short_names_test.cpp)
 target_include_directories(test_format SYSTEM PRIVATE ${BRICKPROF_PROTOZERO_DIR})
 target_compile_definitions(test_format PRIVATE BRICKPROF_FORMAT_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 

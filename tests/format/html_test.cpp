@@ -3,6 +3,7 @@
 
 #include <brickprof/format/html.hpp>
 #include <brickprof/format/string_output.hpp>
+#include <brickprof/report/of_profile.hpp>
 
 #include "analysis/workload.hpp"
 
@@ -14,6 +15,15 @@ std::string page_of(const bp::profile& run, const bp::format::html& format = {})
   std::string text;
   bp::string_output out{text};
   REQUIRE(bp::write_document(format, run, out));
+  return text;
+}
+
+std::string page_of(const bp::detail::report::document& model, const bp::profile& run,
+                    const bp::analysis& judged) {
+  std::string text;
+  bp::string_output out{text};
+  REQUIRE(bp::detail::write_buffered(
+      out, [&](bp::detail::writer& to) { bp::detail::write_html(to, model, run, judged); }));
   return text;
 }
 
@@ -41,7 +51,10 @@ bp::profile awkward_run() {
   run.metrics = {{markup, markup, 1, 2, 2, 2, 2}};
   run.memory.emplace().snapshots = {{markup, 10, 20}};
   run.tag_groups.emplace_back().tags = {{markup, markup}};
-  run.shapes.emplace_back().shape = markup;
+  bp::shape_stats& shape = run.shapes.emplace_back();
+  shape.add_call(3 * us, 3 * us, 3 * us);
+  shape.brick = "Ffn";
+  shape.shape = markup;
   row(run, "Ffn").columns = {{markup, 3}, {"hits", 3}, {"tries", 4}};
   row(run, "Norm").columns = {{markup, 1}};
   row(run, "Ffn").slowest_stack = {markup};
@@ -53,6 +66,52 @@ bp::profile awkward_run() {
 }
 
 const bp::format::html with_peaks{.analysis = {.peaks = {100, 40}}};
+
+/// Kernels with long names in two phases, as a report that is written down here so that only its layout is
+/// tested.
+std::string page_of_kernels() {
+  namespace report = bp::detail::report;
+  workload steps;
+  report::document model;
+  report::table bricks{"Brick"};
+  report::table slowest{"Step"};
+  bp::analysis judged;
+  judged.peaks = {20, 10, 8, 150, 40};
+  judged.phases = {{"prefill", {}, {}}, {"decode", {}, {}}};
+  std::vector<std::string> kernels;
+  for (const std::string operation : {"Mul", "Add", "Div", "Sub", "Pow"}) {
+    const std::string& name = kernels.emplace_back(
+        "void at::native::elementwise_kernel<128, 4, "
+        "at::native::gpu_kernel_impl<at::native::BinaryFunctor<float, "
+        "float, float, at::native::" +
+        operation + "Functor<float> > >(at::TensorIteratorBase&)>(int, hidden_part)");
+    steps.call(name, kernels.size() * ms, "kernel").step();
+    bricks.add_row(name).text("Category", "kernel").share(kernels.size(), {15, 5});
+    const double size = static_cast<double>(kernels.size());
+    judged.phases[0].roofline.push_back(
+        {name, 4 * size, 3 * size, 0.75, ms, bp::bottleneck::compute, 0.15 * size});
+    judged.phases[1].roofline.push_back({name, 0.5, 4, 8, ms, bp::bottleneck::memory, 0.8});
+  }
+  model.was_judged = true;
+  model.verdict = "Bound by memory";
+  model.phases = {{"prefill is bound by compute at 35% of the peak", "It multiplies."},
+                  {"decode is bound by memory at 81% of the bandwidth", "It reads."}};
+  model.findings = {{kernels[1], "unstable", "warning", "1 ms", "7.0%", "It varies.", "Tag it."}};
+  model.add("bricks", "Bricks", std::move(bricks));
+  slowest.add_row("5").text("Tags", "phase=decode").number("Time", 5e6, report::unit::nanoseconds);
+  slowest.text("Slower in", kernels[4] + " +2.00 ms", 60);
+  model.add("slow-steps", "Slowest steps", std::move(slowest));
+  report::table devices{"Device"};
+  devices.add_row("GPU 0").number("Busy", 0.25, report::unit::fraction);
+  model.add("device-list", "Each device", std::move(devices));
+  for (const bp::phase_analysis& phase : judged.phases) {
+    report::table points{"Brick"};
+    for (const bp::roofline_point& point : phase.roofline)
+      points.add_row(point.brick).number("GFLOP/s", point.gigaflops_per_second);
+    model.add("roofline", "Roofline of " + phase.name, std::move(points));
+  }
+  return page_of(model, steps.done(), judged);
+}
 
 TEST_CASE("the page has its sections in order, and no name becomes markup") {
   const std::string page = page_of(awkward_run(), with_peaks);
@@ -77,15 +136,70 @@ TEST_CASE("the page has its sections in order, and no name becomes markup") {
 
 TEST_CASE("the page says what was not recorded") {
   bp::profile run = decoder().done();
+  CHECK(has(page_of(run), "No work was declared"));
   run.timeline = {};
+  CHECK(has(page_of(run), "hold none of the steps"));
+  run.has_events = false;
   run.call_tree.clear();
   for (bp::brick_stats& brick : run.bricks) brick.durations = run.steps.durations = {};
+  row(run, "Ffn").flops = 1;
   const std::string page = page_of(run, {.top = 3});
-  for (const char* hint : {"storage::call_tree", "storage::histogram", "storage::ring", "the first 3 of 4"}) {
+  for (const char* hint : {"storage::call_tree", "storage::histogram", "statistics and no events",
+                           "storage::ring", "flops but no bytes", "the first 3 of 4"}) {
     CHECK(has(page, hint));
   }
   CHECK_FALSE(has(page, "p99"));
-  CHECK(has(page_of({}), "No verdict"));
+  row(run, "Norm").bytes_out = 1;
+  CHECK(has(page_of(run), "No brick declared both"));
+  row(run, "Ffn").flops = 0;
+  CHECK(has(page_of(run), "bytes but no flops"));
+
+  const std::string of_nothing = page_of({});
+  for (const char* reason :
+       {"No verdict", "nothing to judge", "No step was recorded", "No brick and no step"})
+    CHECK(has(of_nothing, reason));
+  CHECK_FALSE(has(of_nothing, "storage::"));
+  bp::profile stopped = workload{}.call("A", 0).step().done();
+  stopped.clock_stopped = true;
+  CHECK(occurrences(page_of(stopped), "The clock never advanced, so there are no times.") >= 4);
+}
+
+TEST_CASE("each roofline has its own table, and the phases come before the whole run") {
+  namespace report = bp::detail::report;
+  const auto point = [](const char* name) { return bp::roofline_point{name, 1, 2, 2, ms, {}, {}}; };
+  bp::analysis judged;
+  judged.roofline = {point("InAll")};
+  judged.phases = {
+      {"load", {}, {}}, {"prefill", {}, {point("InPrefill")}}, {"decode", {}, {point("InDecode")}}};
+  report::document model;
+  model.add_section("roofline", "Roofline").footnotes.add({}, "Of all.");
+  model.add_section("roofline", "Roofline in prefill").footnotes.add({}, "Of prefill.");
+  const std::string page = page_of(model, {}, judged);
+  std::size_t at = 0;
+  for (const char* part :
+       {"Roofline in prefill", "InPrefill", "Of prefill.", "id=\"roofline-2", "InAll", "Of all."}) {
+    INFO(part);
+    REQUIRE((at = page.find(part, at)) != std::string::npos);
+  }
+  CHECK_FALSE(has(page, "InDecode"));
+}
+
+TEST_CASE("either peak gives a roof alone") {
+  bp::analysis judged;
+  judged.roofline = {{"A", 1, 2, 2, ms, bp::bottleneck::unknown, {}}};
+  const auto drawn = [&](const bp::machine_peaks& peaks, std::string_view remark) {
+    judged.peaks = peaks;
+    const std::string text = page_of({}, {}, judged);
+    CHECK(has(text, remark));
+    return occurrences(text, "<line class=\"guide");
+  };
+  CHECK(drawn({}, "No peak is known") == 0);
+  CHECK(drawn({100, 0}, "roof is 100 GFLOP/s.") == 1);
+  CHECK(drawn({0, 40}, "roof is 40 GB/s.") == 1);
+  CHECK(drawn({100, 40}, "roof is 40 GB/s and 100 GFLOP/s.") == 2);
+  CHECK(drawn({100, 40, 4, 400, 80}, "judge none of these bricks") == 0);
+  judged.roofline[0].roof_rate = 0.05;
+  CHECK(drawn({100, 40, 4, 400, 80}, "80 GB/s and 400 GFLOP/s for 4 threads.") == 4);
 }
 
 TEST_CASE("extreme numbers stay numbers") {
@@ -118,11 +232,14 @@ TEST_CASE("a failed write is returned") {
   CHECK(bp::format::html{}.write(decoder().done(), out).code() == bp::errc::write_failed);
 }
 
-TEST_CASE("write the page that the browser opens", "[.page]") {
-  std::FILE* file = std::fopen("report.html", "wb");
-  REQUIRE(file != nullptr);
-  CHECK(std::fputs(page_of(awkward_run(), with_peaks).c_str(), file) >= 0);
-  CHECK(std::fclose(file) == 0);
+TEST_CASE("write the pages that the browser opens", "[.page]") {
+  for (const auto& [name, page] : {std::pair{"report.html", page_of(awkward_run(), with_peaks)},
+                                   std::pair{"kernels.html", page_of_kernels()}}) {
+    std::FILE* file = std::fopen(name, "wb");
+    REQUIRE(file != nullptr);
+    CHECK(std::fputs(page.c_str(), file) >= 0);
+    CHECK(std::fclose(file) == 0);
+  }
 }
 
 }  // namespace analysis_tests::html

@@ -14,8 +14,10 @@
 #include <vector>
 
 #include <brickprof/format/string_output.hpp>
+#include <brickprof/format/text_report.hpp>
 #include <brickprof/profile/columns.hpp>
 #include <brickprof/profile/from_events.hpp>
+#include <brickprof/report/model.hpp>
 
 #include "support/catch.hpp"
 
@@ -211,6 +213,18 @@ std::string written(const Format& format, const Source& from) {
   INFO(result.message());
   REQUIRE(static_cast<bool>(result));
   return text;
+}
+
+template <std::invocable<bp::detail::writer&> Render>
+std::string rendered(Render render) {
+  std::string text;
+  bp::string_output out{text};
+  REQUIRE(bp::detail::write_buffered(out, render));
+  return text;
+}
+
+inline std::string as_text(const bp::detail::report::document& model, std::size_t width = 100) {
+  return rendered([&](bp::detail::writer& to) { bp::detail::text_report::write(to, model, width, {}); });
 }
 
 inline std::vector<std::string> lines_of(std::string_view text) {

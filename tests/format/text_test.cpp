@@ -1,4 +1,5 @@
 #include <limits>
+#include <set>
 
 #include <brickprof/format/csv_report.hpp>
 #include <brickprof/format/detail/escaped.hpp>
@@ -12,6 +13,8 @@ namespace text_test {
 
 using namespace samples;
 using bp::format::text;
+
+constexpr text full{.full = true};
 
 /// Without the padding, which would tie each check to every other row.
 std::string squeezed(std::string report) {
@@ -28,7 +31,7 @@ bp::profile many_bricks(std::uint64_t count) {
 }
 
 TEST_CASE("the report shows everything that was measured") {
-  const std::string report = squeezed(written(text{}, everything()));
+  const std::string report = squeezed(written(full, everything()));
   for (const char* expected :
        {"brickprof: decoder, 4 bricks on 3 threads, 14.0 ms inside them, 12.0 ms elapsed",
         "all 10 40 4.00k 1.00 ms",
@@ -65,7 +68,7 @@ TEST_CASE("the report shows everything that was measured") {
 TEST_CASE("what was not measured has no section and no column") {
   bp::profile lean = many_bricks(2);
   for (bp::brick_stats& each : lean.bricks) each.durations = {};
-  const std::string report = written(text{}, lean);
+  const std::string report = written(full, lean);
   for (const char* absent : {"p50", "Stddev", "Steps", "Categor", "Rates", "Device", "Thread", "Call tree",
                              "Metrics", "Probes", "Shapes", "Stacks", "Memory", "Overhead", "Lost"}) {
     INFO(absent);
@@ -74,7 +77,7 @@ TEST_CASE("what was not measured has no section and no column") {
   CHECK(has(written(text{}, bp::profile{}), "No brick was recorded."));
 }
 
-TEST_CASE("no name or number makes a line wider than 100 columns, or unprintable") {
+TEST_CASE("no name or number makes a line wider than the page, or unprintable") {
   const std::string odd = odd_name + odd_name + odd_name;
   std::string wide;
   while (wide.size() < 400) wide += "注意";
@@ -88,15 +91,40 @@ TEST_CASE("no name or number makes a line wider than 100 columns, or unprintable
         first.flops = result.metrics[0].sum = std::numeric_limits<double>::infinity();
         result.metrics[0].min = first.columns["hits"] = std::numeric_limits<double>::quiet_NaN();
       }
-      for (const std::string& line :
-           lines_of(written(text{}, result) + written(text{}, live_source{result}))) {
-        INFO(line);
-        CHECK((bp::detail::terminal_width(line) <= 100 &&
-               bp::detail::escaped(bp::detail::terminal_text{line}) == line && !line.ends_with(' ') &&
-               !has(line, " nan") && !has(line, " inf")));
+      const auto check_fits = [](const std::string& report, std::size_t width) {
+        for (const std::string& line : lines_of(report)) {
+          INFO(width << ": " << line);
+          CHECK((bp::detail::terminal_width(line) <= width &&
+                 bp::detail::escaped(bp::detail::terminal_text{line}) == line && !line.ends_with(' ') &&
+                 !has(line, " nan") && !has(line, " inf")));
+        }
+      };
+      check_fits(written(text{.width = 60}, live_source{result}), 100);
+      for (const auto& [asked, width] : std::initializer_list<std::pair<std::uint16_t, std::size_t>>{
+               {0, 100}, {1, 50}, {60, 60}, {79, 79}, {100, 100}, {250, 250}, {65535, 65535}}) {
+        check_fits(written(text{.full = true, .width = asked}, result), width);
       }
     }
   }
+}
+
+TEST_CASE("a wider page shows more of a name, and a narrower one gives up the bars before a column") {
+  const std::string name = "start" + std::string(90, '-') + "end";
+  bp::profile result;
+  result.bricks = {brick(name, "attention", 1, 5)};
+  CHECK(!has(written(full, result), name));
+  CHECK(has(written(text{.full = true, .width = 200}, result), name));
+  bp::detail::report::table rows{"Brick"};
+  rows.add_row("OutputProjection")
+      .text("Category", "attention")
+      .spelt("Calls", "1,000")
+      .spelt("Total", "100 ms");
+  rows.spelt("Self", "100 ms").share(1, {1, 1});
+  bp::detail::report::document model;
+  model.add("bricks", "Bricks", std::move(rows));
+  CHECK(as_text(model, 100).ends_with("100 ms  100.0%  ################\n"));
+  CHECK(as_text(model, 68).ends_with("100 ms  100.0%  ########\n"));
+  CHECK(as_text(model, 60).ends_with("\nOutputProjection  attention  1,000  100 ms  100 ms  100.0%\n"));
 }
 
 TEST_CASE("a shortened name keeps its end, and columns that do not fit go on below") {
@@ -128,8 +156,8 @@ TEST_CASE("a brick that ran only on a device is in no table of the host's") {
   bp::profile result = many_bricks(2);
   result.bricks.push_back(brick("Gemm", "kernel", 0, 0));
   result.bricks.back().device.add_call(5, 5, 5);
-  const std::string report = written(text{}, result);
-  CHECK(report.find("Gemm") > report.find("== Device time"));
+  const std::string report = written(full, result);
+  CHECK(report.find("\nGemm") > report.find("== Device time"));
   CHECK(has(squeezed(report), "Gemm 1 5 ns 5 ns 100.0%"));
   CHECK(!has(report, "Categories"));
 }
@@ -143,7 +171,7 @@ TEST_CASE("a deep call tree shows its depth and its heaviest path") {
   bp::profile result = many_bricks(1);
   for (std::uint32_t depth = 0; depth < 10'000; ++depth)
     result.call_tree.push_back({"f", depth - 1, depth, 1, 10'000 - depth, 1});
-  const std::string report = written(text{}, result);
+  const std::string report = written(full, result);
   CHECK(has(report, "Call tree: depth 10000"));
   CHECK(has(report, "[40] f"));
   CHECK(has(report, "... and 9,960 more"));
@@ -193,6 +221,27 @@ TEST_CASE("folded stacks come from the call tree, else the events, else the bric
   result.call_tree.clear();
   CHECK(written(folded, result) == "\\x23 a\\x3bb\\x20 7\n\\x23 a\\x3bb\\x20;(unnamed) 3\n");
   CHECK(written(folded, many_bricks(2)) == "b0 1\nb1 8\n");
+}
+
+TEST_CASE("no folded frame ends like a count, and different names give different frames") {
+  const auto frame_of = [](const std::string& name) {
+    bp::profile result;
+    result.bricks = {brick(name, "", 1, 7)};
+    const std::string line = written(bp::format::folded{}, result);
+    REQUIRE(line.ends_with(" 7\n"));
+    return line.substr(0, line.size() - 3);
+  };
+  for (const std::string name :
+       {"Layer 1", "Layer 1.5", "Layer 2.", "Layer 1_", "Layer\u00a01", "层\u3000１"})
+    CHECK(frame_of(name) == name + "_");
+  for (const std::string name :
+       {"Layer1", "Layer_1", "7", "Layer 1 norm", "Layer .", "Layer _", "f(1, 2)", "a\\b"})
+    CHECK(frame_of(name) == name);
+  const std::set<std::string> names{"",      "(unnamed)", "a;",   "a\\x3b", "a\\x5cx3b", "\xff",
+                                    "\\xff", "a 1",       "a 1_", "a 1__",  "a 1 ",      "a\t1"};
+  std::set<std::string> frames;
+  for (const std::string& name : names) frames.insert(frame_of(name));
+  CHECK(frames.size() == names.size());
 }
 
 }  // namespace text_test

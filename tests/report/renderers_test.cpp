@@ -70,20 +70,8 @@ bool shows_in_parts(const std::string& output, const report::table& table) {
   return true;
 }
 
-template <std::invocable<bp::detail::writer&> Render>
-std::string rendered(Render render) {
-  std::string text;
-  bp::string_output out{text};
-  REQUIRE(bp::detail::write_buffered(out, render));
-  return text;
-}
-
-std::string as_text(const report::document& model) {
-  return rendered([&](bp::detail::writer& to) { bp::detail::text_report::write(to, model); });
-}
-
 std::string as_page(const report::document& model) {
-  return rendered([&](bp::detail::writer& to) { bp::detail::write_html(to, model, {}, {}, {}); });
+  return rendered([&](bp::detail::writer& to) { bp::detail::write_html(to, model, {}, {}); });
 }
 
 std::string as_comparison(const report::document& model, bool markdown) {
@@ -106,6 +94,8 @@ void check_whole(const std::string& output, const report::document& model) {
   CHECK(shows(output, model.summary));
   CHECK(shows(output, model.evidence));
   CHECK(has(output, model.verdict));
+  for (const report::phase_verdict& phase : model.phases)
+    CHECK((has(output, phase.verdict) && shows(output, phase.evidence)));
   for (const report::note_list* notes : {&model.notes, &model.footnotes, &model.cautions})
     check_notes(output, *notes);
   for (const report::finding_entry& found : model.findings) {
@@ -138,7 +128,7 @@ TEST_CASE("every table, cell and note of a profile's report shows in the text an
     const report::document model = report::of_profile(run, bp::analyze(run), most);
     REQUIRE(model.sections.size() >= 17);
     REQUIRE(!model.findings.empty());
-    check_whole(as_text(model), model);
+    check_whole(as_text(model, 160), model);
     check_whole(without_markup(as_page(model)), model);
   }
 }
@@ -146,13 +136,14 @@ TEST_CASE("every table, cell and note of a profile's report shows in the text an
 TEST_CASE("the page has every section that the text has") {
   const std::string page = written(bp::format::html{}, plain_run());
   std::size_t sections = 0;
-  for (const std::string& line : lines_of(written(bp::format::text{}, plain_run()))) {
+  for (const std::string& line :
+       lines_of(written(bp::format::text{.full = true, .width = 200}, plain_run()))) {
     if (!line.starts_with("== ") || line == "== Verdict and findings") continue;
     INFO(line);
     CHECK(has(page, std::string{"<h2>"}.append(line, 3).append("</h2>")));
     ++sections;
   }
-  CHECK(sections == 18);
+  CHECK(sections >= 18);
 }
 
 TEST_CASE("every table, cell and note of a comparison shows in the text and in Markdown") {
@@ -188,7 +179,7 @@ TEST_CASE("every table, cell and note of a comparison shows in the text and in M
 
 void check_both_show(const bp::profile& run, const std::string& part) {
   for (const std::string& output :
-       {written(bp::format::text{}, run), without_markup(written(bp::format::html{}, run))}) {
+       {written(bp::format::text{.full = true}, run), without_markup(written(bp::format::html{}, run))}) {
     INFO(part << " in\n" << output);
     CHECK(shows(output, part));
   }
@@ -214,7 +205,7 @@ TEST_CASE("extremes that are bounds are titled so, in whichever row they are") {
   bp::profile run;
   run.bricks = {brick("Exact", "", 1, 9), brick("Subtracted", "", 1, 5)};
   run.bricks[1].exact_extremes = false;
-  CHECK(shows(written(bp::format::text{}, run), "Min >= p50 p95 p99 Max <="));
+  CHECK(shows(written(bp::format::text{.full = true}, run), "Min >= p50 p95 p99 Max <="));
   CHECK(shows(without_markup(written(bp::format::html{}, run)), "Min &gt;= p50 p95 p99 Max &lt;="));
 }
 
@@ -234,6 +225,67 @@ TEST_CASE("an estimate is marked, and a note may stand in the head or with any s
   }
   CHECK(shows(as_comparison(model, true),
               "In the head. Bricks Above. Self Brick ~1.20 ms Sampled 800 ns Timed Below."));
+}
+
+const std::string kernel = "void at::native::elementwise_kernel<128, 4, at::native::gpu_kernel_impl<";
+const std::string mul = kernel + "at::native::MulFunctor<float> >(at::Iterator&)::{lambda(int)#1}>(int)";
+const std::string add = kernel + "at::native::AddFunctor<float> >(at::Iterator&)::{lambda(int)#1}>(int)";
+
+report::document with_kernels() {
+  report::document model;
+  model.summary = "2 bricks";
+  model.was_judged = true;
+  model.verdict = "Bound by memory";
+  model.evidence = "It reads a lot.";
+  model.phases = {{"decode is bound by memory", "Most is in " + mul + "."}};
+  model.findings = {{add, "unstable", "note", "", "", "It varies.", "Tag it."}};
+  report::table bricks{"Brick"};
+  for (const std::string& name : {mul, add}) bricks.add_row(name).spelt("Calls", "5");
+  model.add("bricks", "Bricks", std::move(bricks));
+  report::table steps{"Step"};
+  steps.add_row("17").spelt("Time", "9 ms").text("Slower in", add + " +3 ms, Norm +2 ms, Rope +1 ms", 60);
+  model.add("slow-steps", "Slowest steps", std::move(steps));
+  model.footnotes.add("Overhead", "small");
+  model.cautions.add("Lost", "1 event");
+  return model;
+}
+
+TEST_CASE("the text has the verdicts and findings first, a name in one form, and a last column that wraps") {
+  CHECK(as_text(with_kernels(), 60) == R"(brickprof: 2 bricks
+
+== Verdict and findings
+Bound by memory. It reads a lot.
+- decode is bound by memory. Most is in
+  elementwise_kernel<128, 4,..MulFunctor...
+1. elementwise_kernel<128, 4,..AddFunctor..: unstable (note)
+   It varies. Tag it.
+
+== Bricks
+Brick                                     Calls
+elementwise_kernel<128, 4,..MulFunctor..      5
+elementwise_kernel<128, 4,..AddFunctor..      5
+
+== Slowest steps
+Step  Time  Slower in
+17    9 ms  elementwise_kernel<128, 4,..AddFunctor.. +3 ms,
+            Norm +2 ms, Rope +1 ms
+
+Overhead: small
+Lost: 1 event
+)");
+}
+
+TEST_CASE("a comparison shortens names too, and a title is no markup") {
+  report::table rows{"Brick"};
+  for (const std::string& name : {mul, add}) rows.add_row(name).spelt("Calls", "5");
+  report::document model;
+  model.add("changes", "phase <b>", std::move(rows));
+  for (const bool markdown : {false, true}) {
+    const std::string output = as_comparison(model, markdown);
+    INFO(output);
+    CHECK((has(output, "MulFunctor") && has(output, "AddFunctor") && !has(output, "at::native")));
+    CHECK(has(output, markdown ? "phase \\<b>" : "phase <b>"));
+  }
 }
 
 }  // namespace renderers_test

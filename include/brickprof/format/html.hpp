@@ -26,15 +26,15 @@ BRICKPROF_DETAIL_API void write_html(writer& out, const profile& run, const anal
 
 /// The charts are drawn from the profile and its analysis, and all else is the report's.
 BRICKPROF_DETAIL_API void write_html(writer& out, const report::document& report, const profile& run,
-                                     const analysis& judged, const machine_peaks& peaks);
+                                     const analysis& judged);
 
 }  // namespace detail
 
 namespace format {
 
 /// One file that loads nothing: verdict, findings, sortable tables, a flame graph, histograms, step latency
-/// and the roofline. It follows the reader's light or dark setting, and only sorting and zooming need
-/// scripts.
+/// and the roofline. It follows the reader's light or dark setting, and only sorting, filtering and zooming
+/// need scripts.
 struct html {
   static constexpr std::string_view suffix = ".html";
 

@@ -20,15 +20,15 @@ class text_report;
 
 namespace format {
 
-/// At most 100 columns, whatever the names. A `profile` gives the full report; any other source gives one
-/// table and the losses, with no heap and no floating point.
+/// A `profile` gives the report, in at most `width` columns whatever the names. Any other source gives one
+/// table and the losses in 100 columns, with no heap and no floating point.
 struct text {
   static constexpr std::string_view suffix = ".txt";
 
   std::size_t top = 40;                        ///< The most rows of each table, the heaviest; 0 for all.
-  const analysis_options* analysis = nullptr;  ///< Behind the full report's findings; null for the defaults.
+  const analysis_options* analysis = nullptr;  ///< Behind the report's findings; null for the defaults.
   bool full = false;          ///< Every table of a profile's report, not only the steps and the bricks.
-  std::uint16_t width = 100;  ///< The columns that a profile's report may fill.
+  std::uint16_t width = 100;  ///< The columns that a profile's report may fill: 50 if less, and 100 if 0.
 
   template <source Source, output Output>
   status write(const Source& from, Output& out) const {
@@ -41,7 +41,7 @@ struct text {
     if constexpr (!detail::is_profile<Source>) {
       detail::text_summary{to, from.info()}.write(from, top);
     } else if constexpr (detail::defined_for<detail::text_report, Source>) {
-      detail::deferred<detail::text_report, Source>::write(to, from, top, analysis);
+      detail::deferred<detail::text_report, Source>::write(to, from, *this);
     } else {
       static_assert(
           !detail::is_profile<Source>,

@@ -1,6 +1,6 @@
 #pragma once
 /// \file
-/// Lets `format::text` write the full report of a `profile`.
+/// Lets `format::text` write the report of a `profile`.
 
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
@@ -22,11 +22,11 @@ struct document;
 /// `format::text` knows by this class that the header was included.
 class text_report {
  public:
-  BRICKPROF_DETAIL_API static void write(writer& out, const profile& result, std::size_t top,
-                                         const analysis_options* options);
+  BRICKPROF_DETAIL_API static void write(writer& out, const profile& result, const format::text& options);
 
-  /// What calls for action comes last, where a terminal shows it.
-  BRICKPROF_DETAIL_API static void write(writer& out, const report::document& report);
+  /// `bricks` are those that the report's sentences may name.
+  BRICKPROF_DETAIL_API static void write(writer& out, const report::document& report, std::size_t width,
+                                         const brick_table& bricks);
 };
 
 }  // namespace brickprof::inline v1::detail

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include <brickprof/format/comparison.hpp>
+#include <brickprof/format/detail/text_names.hpp>
 #include <brickprof/report/model.hpp>
 
 namespace brickprof::inline v1::detail {
@@ -34,6 +36,8 @@ class comparison_writer {
   comparison_writer(writer& out, bool markdown) noexcept : out_(out), markdown_(markdown) {}
 
   void write(const report::document& report) {
+    names_.add(report);
+    names_.shorten(widest_name);
     if (!report.verdict.empty()) {
       const std::string_view strong = markdown_ ? "**" : "";
       begin_block() << strong << report.verdict << strong << (report.evidence.empty() ? "" : ": ")
@@ -42,7 +46,7 @@ class comparison_writer {
     }
     for (const report::note& note : report.notes.all) write_note(begin_block(), note);
     for (const report::section& section : report.sections) {
-      if (!section.title.empty()) begin_block() << (markdown_ ? "#### " : "") << section.title << '\n';
+      if (!section.title.empty()) write_title(section.title);
       for (const report::note& note : section.notes.all) write_note(begin_block(), note);
       for (const report::table& table : section.tables) write_table(table);
       if (!section.footnotes.all.empty()) begin_block();
@@ -51,6 +55,8 @@ class comparison_writer {
   }
 
  private:
+  static constexpr std::size_t widest_name = 64;
+
   /// Blocks have an empty line between them.
   writer& begin_block() {
     if (has_begun_) out_ << '\n';
@@ -58,9 +64,19 @@ class comparison_writer {
     return out_;
   }
 
+  /// It may hold a tag's value, which must not become markup.
+  void write_title(std::string_view title) {
+    begin_block() << (markdown_ ? "#### " : "");
+    for (const char byte : names_.shown(title)) {
+      if (markdown_ && std::string_view{"\\`*[]<&"}.find(byte) != std::string_view::npos) out_ << '\\';
+      out_ << byte;
+    }
+    out_ << '\n';
+  }
+
   void write_note(writer& out, const report::note& note) const {
     if (!note.label.empty()) markdown_ ? out << "> " : out << note.label << ": ";
-    out << terminal_text{note.text} << '\n';
+    out << names_.shown(note.text) << '\n';
   }
 
   void write_cell(std::string_view text, std::size_t width) const {
@@ -88,9 +104,9 @@ class comparison_writer {
         write_cell(table.columns[column].cells[at].shown(), widths[column]);
       out_ << before_name;
       if (markdown_) {
-        write_code_span(out_, row.name);
+        write_code_span(out_, names_.shown(row.name));
       } else {
-        out_ << terminal_text{row.name};
+        out_ << names_.shown(row.name);
       }
       out_ << (row.remark.empty() ? "" : " ") << row.remark << after_name;
     }
@@ -98,6 +114,7 @@ class comparison_writer {
   }
 
   writer& out_;
+  report::short_names names_{terminal_spelling};
   bool markdown_;
   bool has_begun_ = false;
 };

@@ -1,6 +1,6 @@
 #pragma once
 /// \file
-/// The HTML report's charts, as inline SVG: latency histograms, steps over time, the roofline.
+/// The HTML report's charts, as inline SVG: latency histograms, and steps over time.
 
 #include <algorithm>
 #include <array>
@@ -11,109 +11,14 @@
 #include <utility>
 #include <vector>
 
-#include <brickprof/analysis/options.hpp>
-#include <brickprof/analysis/result.hpp>
-#include <brickprof/format/detail/html_page.hpp>
+#include <brickprof/format/detail/html_plot.hpp>
 #include <brickprof/profile/order.hpp>
 
 namespace brickprof::inline v1::detail::html {
 
-/// Maps values to pixels by their logarithm. Its ends are round numbers beyond the values.
-class log_axis {
- public:
-  log_axis(double lowest, double highest, double from_pixel, double to_pixel)
-      : from_(from_pixel), to_(to_pixel) {
-    lowest = std::clamp(lowest, 1e-9, 1e20);
-    highest = std::clamp(highest, lowest, 1e20);
-    const double decades = std::log10(highest / lowest);
-    const double stride = std::ceil((decades + 1) / 5);
-    for (double power = std::floor(std::log10(lowest)) - 1; ticks_.empty() || ticks_.back() <= highest;
-         power += stride) {
-      for (const double digit : {1.0, 2.0, 5.0}) {
-        if ((digit > 1 && decades > 1) || (!ticks_.empty() && ticks_.back() > highest)) break;
-        const double tick = digit * std::pow(10.0, power);
-        if (tick <= lowest) ticks_.clear();
-        ticks_.push_back(tick);
-      }
-    }
-  }
-
-  [[nodiscard]] const std::vector<double>& ticks() const noexcept { return ticks_; }
-  [[nodiscard]] double low() const noexcept { return ticks_.front(); }
-  [[nodiscard]] double high() const noexcept { return ticks_.back(); }
-
-  /// From 0 to 1.
-  [[nodiscard]] double fraction(double value) const {
-    return std::log(std::clamp(value, low(), high()) / low()) / std::log(high() / low());
-  }
-
-  [[nodiscard]] double value_at(double part) const { return low() * std::pow(high() / low(), part); }
-  [[nodiscard]] double operator()(double value) const { return from_ + (to_ - from_) * fraction(value); }
-
- private:
-  std::vector<double> ticks_;
-  double from_;
-  double to_;
-};
-
-/// The part of a chart inside its axes.
-struct plot {
-  writer& out;
-  double left;
-  double right;
-  double top;
-  double bottom;
-
-  void begin(std::string_view description) const {
-    out << R"(<svg role="img" aria-label=")" << description << "\" viewBox=\"0 0 " << rounded(right + 18)
-        << ' ' << rounded(bottom + 18) << "\">\n";
-  }
-
-  writer& at(std::string_view attribute, double value) const {
-    return out << ' ' << attribute << "=\"" << fixed_text(value, 1) << '"';
-  }
-
-  void line(double x1, double y1, double x2, double y2, bool is_guide = false) const {
-    out << (is_guide ? "<line class=\"guide\"" : "<line");
-    at("x1", x1);
-    at("y1", y1);
-    at("x2", x2);
-    at("y2", y2) << "/>";
-  }
-
-  void label(double x, double y, std::string_view text, std::string_view style_class = {}) const {
-    out << "<text class=\"" << style_class << '"';
-    at("x", x);
-    at("y", y) << '>' << html_text{text} << "</text>\n";
-  }
-
-  void dot(double x, double y, double radius, int hue, std::string_view tip) const {
-    out << "<circle style=\"--hue:" << hue << '"';
-    at("cx", x);
-    at("cy", y);
-    at("r", radius) << "><title>" << html_text{tip} << "</title></circle>\n";
-  }
-
-  void mark_x(double x, std::string_view text) const {
-    line(x, top, x, bottom);
-    label(x, bottom + 15, text);
-  }
-
-  void mark_x(const log_axis& axis, std::string_view unit) const {
-    for (const double tick : axis.ticks()) mark_x(axis(tick), quantity_text(tick, unit));
-  }
-
-  void mark_y(const log_axis& axis, std::string_view unit) const {
-    for (const double tick : axis.ticks()) {
-      line(left, axis(tick), right, axis(tick));
-      label(left - 5, axis(tick) + 3, quantity_text(tick, unit), "left");
-    }
-  }
-};
-
 inline void write_histogram(const page& to, std::string_view name, std::string_view place,
                             const timing& calls) {
-  const plot area{to.out, 18, 262, 4, 64};
+  const plot area{to.out, 26, 262, 4, 64};
   const auto& buckets = calls.durations.buckets;
   const log_axis x{std::max(1.0, buckets.begin()->first), buckets.rbegin()->first, area.left, area.right};
   std::array<double, 60> all_bins{};
@@ -125,11 +30,13 @@ inline void write_histogram(const page& to, std::string_view name, std::string_v
   }
   const double tallest = *std::max_element(all_bins.begin(), all_bins.end());
 
-  to.out << "<figure style=\"--hue:" << to.hue(name) << "\"><figcaption><b>" << html_text{name} << place
-         << "</b><small>p50 " << time_text(calls.quantile_ns(0.5).value_or(0)) << " &middot; p99 "
-         << time_text(calls.quantile_ns(0.99).value_or(0)) << " &middot; n = " << count_text(calls.count)
-         << "</small></figcaption>";
-  area.begin("Latency histogram");
+  to.out << "<figure style=\"--hue:" << to.hue(name) << "\"><figcaption><b>";
+  to.named(name) << place << "</b><small>p50 " << time_text(calls.quantile_ns(0.5).value_or(0))
+                 << " &middot; p99 " << time_text(calls.quantile_ns(0.99).value_or(0))
+                 << " &middot; n = " << count_text(calls.count) << "</small></figcaption>";
+  const bool of_steps = &calls == &to.run.steps;
+  area.begin("Latency histogram", of_steps ? "Time of one step" : "Time of one call",
+             of_steps ? "Steps" : "Calls");
   area.mark_x(x, "ns");
   const double width = (area.right - area.left) / real(bins);
   for (std::size_t bin = 0; bin < bins; ++bin) {
@@ -161,10 +68,14 @@ inline void write_histograms(const page& to) {
       });
   bool has_any = !to.run.steps.durations.empty();
   for (const std::size_t at : order) has_any = has_any || !calls_at(at).durations.empty();
+  if (!has_any) {
+    return to.empty_section("histograms", "Latency",
+                            order.empty() && to.run.steps.count == 0
+                                ? "No brick and no step was recorded."
+                                : "The run kept no histogram of its calls: add storage::histogram.");
+  }
 
-  to.begin_section("histograms", "Latency",
-                   has_any ? "The heaviest bricks' calls by duration, on a logarithmic axis."
-                           : "Not recorded: add storage::histogram.");
+  to.begin_section("histograms", "Latency", "The heaviest bricks' calls by duration, on a logarithmic axis.");
   to.out << "<div class=\"histograms\">\n";
   std::size_t figures = 0;
   const auto draw = [&](std::string_view name, std::string_view place, const timing& calls) {
@@ -175,6 +86,15 @@ inline void write_histograms(const page& to) {
     draw(to.run.bricks[at / 2].name, at % 2 == 0 ? "" : " (device)", calls_at(at));
   to.out << "</div>\n";
   to.end_section();
+}
+
+inline std::string_view why_no_step_events(const profile& run) noexcept {
+  if (run.steps.count == 0) return "No step was recorded: end each iteration with BRICKPROF_STEP.";
+  if (run.has_events || !run.timeline.events.empty())
+    return "The events that were kept hold none of the steps.";
+  return "This profile has statistics and no events. A statistics file never has any, so open the run's "
+         "trace; "
+         "a profiler keeps them with storage::ring or storage::buffer.";
 }
 
 inline void write_steps(const page& to) {
@@ -191,16 +111,11 @@ inline void write_steps(const page& to) {
     shortest = std::min(shortest, each.duration);
     longest = std::max(longest, each.duration);
   }
-  if (steps == 0) {
-    to.begin_section("steps", "Step latency over time",
-                     to.run.steps.count == 0
-                         ? "No steps were marked: end each iteration with BRICKPROF_STEP."
-                         : "No step is on a timeline: that needs storage::ring or storage::buffer.");
-    return to.end_section();
-  }
+  if (steps == 0 || to.run.clock_stopped)
+    return to.empty_section("steps", "Step latency over time", why_no_step_events(to.run));
 
   // Each column of pixels keeps its fastest and its slowest step, so no spike is lost.
-  constexpr std::size_t columns = 500;
+  constexpr std::size_t columns = 340;
   std::array<std::pair<const event*, const event*>, columns + 1> extremes{};
   const auto fraction = [&](const event* step) {
     return ratio_or_zero(real(step->start - first), real(last - first));
@@ -216,9 +131,9 @@ inline void write_steps(const page& to) {
       "steps", "Step latency over time",
       concat({"The timeline holds ", count_text(steps), " of ",
               count_text(std::max(steps, to.run.steps.count)), " steps. The dashed line is a typical one."}));
-  const plot area{to.out, 50, 550, 8, 230};
+  const plot area = large_plot(to.out);
   const log_axis y{std::max(1.0, real(shortest)), real(longest), area.bottom, area.top};
-  area.begin("Step latency over time");
+  area.begin("Step latency over time", "Time since the first step began", "Time of one step");
   area.mark_y(y, "ns");
   for (int quarter = 0; quarter <= (last > first ? 4 : 0); ++quarter) {
     area.mark_x(area.left + (area.right - area.left) * quarter / 4,
@@ -234,85 +149,7 @@ inline void write_steps(const page& to) {
     if (slowest != fastest) draw(slowest);
   }
   const double typical = y(to.run.steps.quantile_ns(0.5).value_or(to.run.steps.mean_ns()));
-  area.line(area.left, typical, area.right, typical, true);
-  to.out << "</svg>\n";
-  to.end_section();
-}
-
-/// Names go beside their points, in the nearest line that no other name has taken.
-inline void draw_roofline_points(const page& to, const plot& area, const log_axis& x, const log_axis& y,
-                                 const std::vector<roofline_point>& points) {
-  constexpr std::size_t most_names = 12;
-  constexpr std::size_t longest_name = 22;
-  const std::vector<std::size_t> by_time = sorted_indices(
-      points.size(), [&](std::size_t a, std::size_t b) { return points[a].time_ns > points[b].time_ns; });
-  const std::uint64_t least_named_ns = points[by_time[std::min(most_names, points.size()) - 1]].time_ns;
-  // The heaviest bricks are named, from the top down so that the lines to their names do not cross.
-  const std::vector<std::size_t> by_height = sorted_indices(points.size(), [&](std::size_t a, std::size_t b) {
-    return points[a].gigaflops_per_second > points[b].gigaflops_per_second;
-  });
-  std::array<std::pair<double, double>, most_names> taken{};
-  std::size_t names = 0;
-  for (const std::size_t at : by_height) {
-    const roofline_point& point = points[at];
-    const double across = x(point.flops_per_byte);
-    const double down = y(point.gigaflops_per_second);
-    area.dot(across, down, 4, to.hue(point.brick),
-             concat({point.brick, ": ", readable_text(point.gigaflops_per_second), " GFLOP/s, ",
-                     readable_text(point.gigabytes_per_second), " GB/s",
-                     point.roof_rate ? concat({", bound by ", to_string(point.bound_by), " at ",
-                                               percent_text(*point.roof_rate), " of the roof"})
-                                     : ""}));
-    if (point.time_ns < least_named_ns || names == most_names) continue;
-    double baseline = down + 3;
-    const auto collides = [&](const std::pair<double, double>& other) {
-      return std::abs(other.first - across) < 110 && std::abs(other.second - baseline) < 11;
-    };
-    while (std::any_of(taken.begin(), taken.begin() + names, collides)) baseline += 3;
-    if (baseline > area.bottom) continue;
-    taken[names++] = {across, baseline};
-    if (baseline > down + 6) area.line(across + 3, down + 3, across + 14, baseline - 3, true);
-    area.label(across + (baseline > down + 6 ? 16 : 8), baseline, start_of(point.brick, longest_name),
-               "name");
-  }
-}
-
-inline void write_roofline(const page& to, const std::vector<roofline_point>& points,
-                           const machine_peaks& peaks) {
-  if (points.empty()) {
-    to.begin_section("roofline", "Roofline", "No brick declared both its flops and its bytes.");
-    return to.end_section();
-  }
-  const bool has_roof = points.front().roof_rate.has_value();
-  const double ridge =
-      has_roof ? peaks.gigaflops_per_second / peaks.gigabytes_per_second : points.front().flops_per_byte;
-  std::pair across{ridge, ridge};
-  std::pair up{points.front().gigaflops_per_second, has_roof ? peaks.gigaflops_per_second : 0};
-  for (const roofline_point& point : points) {
-    across = {std::min(across.first, point.flops_per_byte), std::max(across.second, point.flops_per_byte)};
-    up = {std::min(up.first, point.gigaflops_per_second), std::max(up.second, point.gigaflops_per_second)};
-  }
-  to.begin_section(
-      "roofline", "Roofline",
-      concat({"GFLOP/s against flops a byte. ",
-              has_roof ? concat({"The roof is ", readable_text(peaks.gigabytes_per_second), " GB/s and ",
-                                 readable_text(peaks.gigaflops_per_second), " GFLOP/s."})
-                       : "Give the machine's peaks to see the roof."}));
-  const plot area{to.out, 50, 550, 8, 230};
-  // The room on the right is for names.
-  const log_axis x{across.first, across.second * std::max(2.0, std::cbrt(across.second / across.first)),
-                   area.left, area.right};
-  const log_axis y{up.first, up.second, area.bottom, area.top};
-  area.begin("Roofline");
-  area.mark_x(x, "");
-  area.mark_y(y, "");
-  if (has_roof) {
-    const double start = std::max(x.low(), y.low() / peaks.gigabytes_per_second);
-    const double roof = y(peaks.gigaflops_per_second);
-    area.line(x(start), y(start * peaks.gigabytes_per_second), x(ridge), roof, true);
-    area.line(x(ridge), roof, area.right, roof, true);
-  }
-  draw_roofline_points(to, area, x, y, points);
+  area.line(area.left, typical, area.right, typical, "guide");
   to.out << "</svg>\n";
   to.end_section();
 }

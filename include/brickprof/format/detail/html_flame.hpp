@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include <brickprof/format/detail/html_page.hpp>
@@ -46,7 +47,12 @@ inline void write_frame(const page& to, const call_node& node, std::uint32_t dep
          << time_text(width) << ", " << percent_text(width / all);
   if (node.count > 0)
     to.out << "; self " << duration_text(node.self_ns) << "; calls " << count_text(node.count);
-  to.out << "\">" << html_text{node.name} << "</button>\n";
+  const std::string name = to.names.shown(node.name);
+  const std::string brief = to.brief_names.shown(node.name);
+  const std::string tiny = to.tiny_names.shown(node.name);
+  if (brief != name) to.out << "\" data-brief=\"" << html_text{brief};
+  if (tiny != brief) to.out << "\" data-tiny=\"" << html_text{tiny};
+  to.out << "\">" << html_text{name} << "</button>\n";
 }
 
 inline void write_flame(const page& to) {
@@ -60,7 +66,11 @@ inline void write_flame(const page& to) {
   const std::vector<call_node>& tree = has_tree ? to.run.call_tree : stand_in;
   const std::vector<double> widths = frame_widths(tree);
   const double all = widths.back();
-  if (all <= 0) return;
+  if (all <= 0) {
+    return to.empty_section(
+        "flame", "Flame graph",
+        to.run.bricks.empty() ? "No brick was recorded." : "No brick took time on the host.");
+  }
 
   double least = narrowest * all;
   const auto is_shown = [&](std::size_t at) { return widths[at] >= least && tree[at].depth < deepest; };
@@ -80,7 +90,7 @@ inline void write_flame(const page& to) {
   to.begin_section("flame", "Flame graph",
                    concat({has_tree ? "Call paths, summed over threads."
                                     : "Self time by category: storage::call_tree would give the call paths.",
-                           " Click a frame to zoom in, and the top one or Escape to zoom out.",
+                           " Choose a frame to zoom in, and the top one or Escape to zoom out.",
                            shown == tree.size() ? ""
                                                 : concat({" Frames too narrow or too deep to draw: ",
                                                           count_text(tree.size() - shown), "."})}));

@@ -10,6 +10,7 @@
 
 #include <brickprof/detail/concat.hpp>
 #include <brickprof/detail/reals.hpp>
+#include <brickprof/format/detail/text_names.hpp>
 #include <brickprof/format/escape.hpp>
 #include <brickprof/format/writer.hpp>
 #include <brickprof/profile/profile.hpp>
@@ -19,11 +20,9 @@ namespace brickprof::inline v1::detail::html {
 /// The hue of what is no brick.
 inline constexpr int plain_hue = 218;
 
-/// A name's first characters, and "..." if it has more.
-inline std::string start_of(std::string_view name, std::size_t characters) {
-  std::string_view rest = name;
-  for (; characters > 0 && !rest.empty(); --characters) take_character(rest);
-  return concat({name.substr(0, name.size() - rest.size()), rest.empty() ? "" : "..."});
+/// `number` counts the sections with this id, from 1.
+inline std::string numbered_id(std::string_view id, std::size_t number) {
+  return number == 1 ? std::string{id} : concat({id, "-", integer_text(number)});
 }
 
 class page {
@@ -31,7 +30,24 @@ class page {
   writer& out;
   const profile& run;
 
-  page(writer& to, const profile& of) : out(to), run(of) {
+  // The style never cuts a name, since that could leave two alike. Where a name cannot wrap, as in a chart,
+  // one of the shorter forms stands for it.
+  report::short_names names{terminal_spelling};
+  report::short_names brief_names{terminal_spelling};
+  report::short_names tiny_names{terminal_spelling};
+
+  page(writer& to, const profile& of, const report::document& report) : out(to), run(of) {
+    names.add(report, /*by_column=*/false);
+    for (const brick_stats& brick : run.bricks) {
+      names.add(brick.name);
+      names.add(brick.category);
+    }
+    for (const call_node& node : run.call_tree) names.add(node.name);
+    tiny_names = brief_names = names;
+    names.shorten(60);
+    brief_names.shorten(28);
+    tiny_names.shorten(16);
+
     // The heaviest categories get the hues that differ most.
     constexpr std::array hues{218, 28, 152, 330, 268, 48, 186, 4, 96, 300};
     for (const brick_stats& brick : run.bricks) {
@@ -48,10 +64,25 @@ class page {
     return plain_hue;
   }
 
+  /// A name, or a sentence with names in it. What was shortened takes the focus, which shows it whole.
+  writer& named(std::string_view text) const {
+    const std::string shown = names.shown(text);
+    if (shown == printable_text(text)) return out << html_text{shown};
+    return out << R"(<span class="name" tabindex="0" title=")" << html_text{text} << "\">" << html_text{shown}
+               << "</span>";
+  }
+
   /// Opens a card, which `end_section` closes.
   void begin_section(std::string_view id, std::string_view title, std::string_view remark = {}) const {
-    out << "<section id=\"" << id << "\"><h2>" << html_text{title} << "</h2>\n";
+    out << "<section id=\"" << id << "\"><h2>";
+    named(title) << "</h2>\n";
     if (!remark.empty()) out << "<p class=\"dim\">" << html_text{remark} << "</p>\n";
+  }
+
+  /// A card that only says why it has nothing to show.
+  void empty_section(std::string_view id, std::string_view title, std::string_view reason) const {
+    begin_section(id, title, run.clock_stopped ? "The clock never advanced, so there are no times." : reason);
+    end_section();
   }
 
   void end_section() const { out << "</section>\n"; }

@@ -15,64 +15,104 @@ namespace brickprof::inline v1::detail {
 
 namespace plain_text {
 
-inline void write_notes(writer& out, const report::note_list& notes) {
+/// A name has one form in a report, so the table with the least room decides.
+inline void shorten_names(page& to, const report::document& report, const brick_table& bricks) {
+  to.names.add(report);
+  for (const brick_stats& brick : bricks.bricks) to.names.add(brick.name);
+  const std::size_t least = std::max<std::size_t>(20, to.width * 3 / 10);
+  std::size_t widest = std::max(least, to.width * 2 / 3);
+  for (const report::section& section : report.sections) {
+    for (const report::table& table : section.tables)
+      widest = std::min(widest, room_for_names(to, table, least));
+  }
+  to.names.shorten(widest);
+}
+
+inline void write_notes(const page& to, const report::note_list& notes) {
   for (const report::note& note : notes.all)
-    write_paragraph(out, concat({note.label, note.label.empty() ? "" : ": "}), {note.text});
+    to.paragraph(concat({note.label, note.label.empty() ? "" : ": "}), note.text);
 }
 
-inline void write_stack(writer& out, const report::stack& stack) {
-  out << shortened{stack.brick, 80} << ": " << stack.duration << '\n';
-  for (const std::string& frame : stack.frames) out << "  " << shortened{frame, page_width - 2} << '\n';
-  if (stack.left_out > 0) out << "  ... and " << counted(stack.left_out, "more frame") << '\n';
+inline void write_stacks(const page& to, const report::section& section) {
+  report::short_names frames{terminal_spelling};
+  for (const report::stack& stack : section.stacks) {
+    for (const std::string& frame : stack.frames) frames.add(frame);
+  }
+  frames.shorten(to.width - 2);
+  for (const report::stack& stack : section.stacks) {
+    to.wrap(0, concat({to.names.shown(stack.brick), ": ", stack.duration}));
+    for (const std::string& frame : stack.frames) {
+      to.out << "  ";
+      to.wrap(2, frames.shown(frame));
+    }
+    if (stack.left_out > 0) to.out << "  ... and " << counted(stack.left_out, "more frame") << '\n';
+  }
+  to.left_out(section.stacks_left_out);
 }
 
-inline void write_section(writer& out, const report::section& section) {
-  write_paragraph(out << '\n', "== ", {section.title});
-  write_notes(out, section.notes);
-  for (const report::table& table : section.tables) write_table(out, table);
-  for (const report::stack& stack : section.stacks) write_stack(out, stack);
-  write_left_out(out, section.stacks_left_out);
-  write_notes(out, section.footnotes);
+inline void write_section(const page& to, const report::section& section) {
+  to.out << '\n';
+  to.paragraph("== ", section.title);
+  write_notes(to, section.notes);
+  for (const report::table& table : section.tables) write_table(to, table);
+  write_stacks(to, section);
+  write_notes(to, section.footnotes);
 }
 
-inline void write_finding(writer& out, std::size_t number, const report::finding_entry& found) {
-  std::string title =
-      concat({found.brick, found.brick.empty() ? "" : ": ", found.kind, " (", found.severity});
-  if (!found.saving.empty())
-    title += concat({"; at most ", found.saving, ", ", found.saving_share, ", to gain"});
+inline void write_finding(const page& to, std::size_t number, const report::finding_entry& found) {
+  std::string title = found.brick.empty() ? "" : to.names.shown(found.brick) += ": ";
+  title += concat({found.kind, " (", found.severity});
+  if (!found.saving.empty()) {
+    title += concat({"; at most ", found.saving,
+                     found.saving_share.empty() ? "" : concat({", ", found.saving_share, ","}), " to gain"});
+  }
   const std::string lead = concat({integer_text(number), ". "});
-  write_paragraph(out, lead, {title += ')'});
-  write_paragraph(out, std::string(lead.size(), ' '), {found.evidence, found.suggestion});
+  to.out << lead;
+  to.wrap(lead.size(), title += ')');
+  to.paragraph(std::string(lead.size(), ' '), concat({found.evidence, " ", found.suggestion}));
 }
 
-inline void write_findings(writer& out, const report::document& report) {
-  out << "\n== Verdict and findings\n";
-  write_paragraph(out, "", {concat({report.verdict, report.verdict.empty() ? "" : "."}), report.evidence});
-  for (std::size_t at = 0; at < report.findings.size(); ++at) write_finding(out, at + 1, report.findings[at]);
-  write_left_out(out, report.findings_left_out);
+inline void write_verdict(const page& to, std::string_view lead, std::string_view verdict,
+                          std::string_view evidence) {
+  if (verdict.empty() && evidence.empty()) return;
+  to.paragraph(lead, concat({verdict, verdict.empty() || verdict.ends_with('.') ? "" : ". ", " ", evidence}));
+}
+
+inline void write_findings(const page& to, const report::document& report) {
+  to.out << "\n== Verdict and findings\n";
+  write_verdict(to, "", report.verdict, report.evidence);
+  for (const report::phase_verdict& phase : report.phases)
+    write_verdict(to, "- ", phase.verdict, phase.evidence);
+  for (std::size_t at = 0; at < report.findings.size(); ++at) write_finding(to, at + 1, report.findings[at]);
+  to.left_out(report.findings_left_out);
 }
 
 }  // namespace plain_text
 
-BRICKPROF_DETAIL_API void text_report::write(writer& out, const report::document& report) {
-  write_paragraph(out,
-                  "brickprof: ", {concat({report.name, report.name.empty() ? "" : ","}), report.summary});
-  plain_text::write_notes(out, report.notes);
-  for (const report::section& section : report.sections) plain_text::write_section(out, section);
-  if (report.was_judged) plain_text::write_findings(out, report);
+BRICKPROF_DETAIL_API void text_report::write(writer& out, const report::document& report, std::size_t width,
+                                             const brick_table& bricks) {
+  constexpr std::size_t narrowest_page = 50;
+  plain_text::page to{out, width == 0 ? page_width : std::max(width, narrowest_page)};
+  shorten_names(to, report, bricks);
+  to.paragraph("brickprof: ", concat({report.name, report.name.empty() ? "" : ", ", report.summary}));
+  write_notes(to, report.notes);
+  if (report.was_judged) write_findings(to, report);
+  for (const report::section& section : report.sections) write_section(to, section);
   if (!report.footnotes.all.empty() || !report.cautions.all.empty()) out << '\n';
-  plain_text::write_notes(out, report.footnotes);
-  plain_text::write_notes(out, report.cautions);
+  write_notes(to, report.footnotes);
+  write_notes(to, report.cautions);
 }
 
-BRICKPROF_DETAIL_API void text_report::write(writer& out, const profile& result, std::size_t top,
-                                             const analysis_options* options) {
-  const report::limits most{.rows = top,
-                            .call_tree_rows = top,
-                            .findings = std::min<std::size_t>(top, 5),
-                            .stack_frames = top == 0 ? 0U : 8U};
+BRICKPROF_DETAIL_API void text_report::write(writer& out, const profile& result,
+                                             const format::text& options) {
+  const report::limits most{.rows = options.top,
+                            .call_tree_rows = options.top,
+                            .findings = std::min<std::size_t>(options.top, 5),
+                            .stack_frames = options.top == 0 ? 0U : 8U,
+                            .is_full = options.full};
   const analysis_options defaults;
-  write(out, report::of_profile(result, analyze(result, options == nullptr ? defaults : *options), most));
+  const analysis judged = analyze(result, options.analysis == nullptr ? defaults : *options.analysis);
+  write(out, report::of_profile(result, judged, most), options.width, result);
 }
 
 }  // namespace brickprof::inline v1::detail

@@ -8,106 +8,151 @@
 #include <string_view>
 #include <vector>
 
-#include <brickprof/format/detail/text_layout.hpp>
+#include <brickprof/detail/concat.hpp>
+#include <brickprof/format/detail/text_page.hpp>
 #include <brickprof/report/model.hpp>
 
 namespace brickprof::inline v1::detail::plain_text {
 
 inline constexpr std::size_t gap = 2;
 
-inline std::string indented_name(const report::row& row) {
-  return std::string(std::size_t{2} * row.depth, ' ').append(row.name);
+inline std::size_t indent_of(const page& to, const report::row& row) {
+  return std::size_t{to.width < 80 ? 1U : 2U} * row.depth;
 }
 
-inline std::size_t text_width(const report::column& column) {
-  std::size_t width = terminal_width(column.title);
-  for (const report::cell& cell : column.cells)
-    width = std::max(width, std::min(terminal_width(cell.shown()), column.widest));
-  return std::min(width, report::usual_cell_width);
+/// The widest name that leaves a table in one piece, with short bars. Below `least`, it had better be split.
+inline std::size_t room_for_names(const page& to, const report::table& table, std::size_t least) {
+  std::size_t fixed = 0;
+  std::size_t margin = 0;
+  std::vector<std::size_t> wanted{to.names.wanted_width(table.names_title)};
+  for (const report::row& row : table.rows) {
+    wanted[0] = std::max(wanted[0], to.names.wanted_width(row.name));
+    margin = std::max(margin, indent_of(to, row) + (row.remark.empty() ? 0 : 1 + row.remark.size()));
+  }
+  for (const report::column& column : table.columns) {
+    std::size_t width = to.names.wanted_width(column.title);
+    for (const report::cell& cell : column.cells)
+      width = std::max(width, to.names.wanted_width(cell.shown()));
+    fixed += gap + (column.kind == report::column_kind::share ? gap + bar_width / 4 : 0);
+    if (column.kind == report::column_kind::text && !table.is_prose(column)) {
+      wanted.push_back(width);
+    } else {
+      fixed += std::min(width, report::usual_cell_width);
+    }
+  }
+  const std::size_t longest = *std::max_element(wanted.begin(), wanted.end());
+  std::size_t room = std::min(longest, to.width);
+  for (; room > least; --room) {
+    std::size_t taken = fixed + margin;
+    for (const std::size_t width : wanted) taken += std::min(width, room);
+    if (taken <= to.width) break;
+  }
+  return room == longest ? to.width : room;
 }
 
-/// With the gap before it, and a share with its bar.
-inline std::size_t full_width(const report::column& column) {
-  std::size_t bar = 0;
-  for (const report::cell& cell : column.cells) bar = std::max(bar, bar_text(cell.bar, 1000).size());
-  return gap + text_width(column) + (bar == 0 ? 0 : gap + bar);
-}
+/// A column as it is written. Line 0 is its title.
+struct spelt_column {
+  std::vector<std::string> lines;
+  std::size_t width = 0;
+
+  void add(std::string_view text) {
+    lines.emplace_back(text);
+    width = std::max(width, terminal_width(text));
+  }
+};
 
 /// Spaces are owed until something follows them, so that no line ends in any.
 class line_writer {
  public:
-  explicit line_writer(writer& out) noexcept : out_(out) {}
-
-  void skip(std::size_t columns) noexcept { owed_ += columns; }
+  explicit line_writer(const page& to) noexcept : to_(to) {}
 
   void left(std::string_view text, std::size_t width) {
-    if (text.empty()) return skip(width);
-    out_.repeat(' ', owed_);
-    owed_ = width - write_shortened(out_, {text, width});
+    text = text.substr(0, text.find_last_not_of(' ') + 1);
+    const std::size_t taken = text.empty() ? 0 : write_shortened(pay(), {text, width});
+    owed_ += width - taken + gap;
+    column_ += width + gap;
   }
 
   void right(std::string_view text, std::size_t width) {
     const std::size_t spare = width - std::min(width, terminal_width(text));
-    skip(spare);
+    owed_ += spare;
+    column_ += spare;
     left(text, width - spare);
   }
 
+  /// Ends the line, after text that may wrap.
+  void end(std::string_view prose) {
+    if (prose.find_first_not_of(' ') != std::string_view::npos) pay();
+    to_.wrap(column_, prose);
+  }
+
  private:
-  writer& out_;
+  writer& pay() {
+    to_.out.repeat(' ', owed_);
+    owed_ = 0;
+    return to_.out;
+  }
+
+  const page& to_;
   std::size_t owed_ = 0;
+  std::size_t column_ = 0;
 };
 
-/// Writes the names and the columns from `first` up to `last`.
-inline void write_columns(writer& out, const report::table& table, std::size_t names_width, std::size_t first,
-                          std::size_t last) {
-  std::vector<std::size_t> text_widths(last);
-  std::vector<std::size_t> full_widths(last);
-  for (std::size_t at = first; at < last; ++at) {
-    text_widths[at] = text_width(table.columns[at]);
-    full_widths[at] = full_width(table.columns[at]);
-  }
-  // The titles are line 0.
-  for (std::size_t number = 0; number <= table.rows.size(); ++number) {
-    line_writer line{out};
-    line.left(number == 0 ? table.names_title : indented_name(table.rows[number - 1]), names_width);
-    for (std::size_t at = first; at < last; ++at) {
+/// Writes the names and the columns from `first` up to `last`. Bars get the `spare` columns.
+inline void write_columns(const page& to, const report::table& table, const spelt_column& names,
+                          const std::vector<spelt_column>& columns, std::size_t first, std::size_t last,
+                          std::size_t spare) {
+  std::size_t shares = 0;
+  for (std::size_t at = first; at < last; ++at)
+    shares += table.columns[at].kind == report::column_kind::share ? 1U : 0U;
+  const std::size_t each = spare / std::max<std::size_t>(shares, 1);
+  const bool ends_in_prose = table.is_prose(table.columns[last - 1]);
+  const std::size_t bars = each < gap + bar_width / 4 || ends_in_prose ? 0 : std::min(each - gap, bar_width);
+  for (std::size_t number = 0; number < names.lines.size(); ++number) {
+    line_writer line{to};
+    line.left(names.lines[number], names.width);
+    for (std::size_t at = first; at < last - (ends_in_prose ? 1 : 0); ++at) {
       const report::column& column = table.columns[at];
-      const std::string text = number == 0 ? column.title : column.cells[number - 1].shown();
-      line.skip(gap);
+      const std::string_view text = columns[at].lines[number];
       if (column.kind == report::column_kind::text) {
-        line.left(text, text_widths[at]);
+        line.left(text, columns[at].width);
       } else {
-        line.right(text.empty() ? std::string_view{"-"} : text, text_widths[at]);
+        line.right(text.empty() ? "-" : text, columns[at].width);
       }
-      if (const std::size_t bar = full_widths[at] - gap - text_widths[at]; bar > 0) {
-        line.skip(gap);
-        line.left(bar_text(number == 0 ? 0 : column.cells[number - 1].bar, 1000), bar - gap);
-      }
+      if (column.kind != report::column_kind::share || bars == 0) continue;
+      const std::size_t bar = number == 0 ? 0 : column.cells[number - 1].bar;
+      line.left(std::string(bar == 0 ? 0 : std::max<std::size_t>((bar * bars + 500) / 1000, 1), '#'), bars);
     }
-    out << '\n';
+    line.end(ends_in_prose ? std::string_view{columns[last - 1].lines[number]} : std::string_view{});
   }
-}
-
-inline void write_left_out(writer& out, std::size_t count) {
-  if (count > 0) out << "... and " << count_text(count) << " more\n";
 }
 
 /// Columns that do not fit beside the names go on in another table below.
-inline void write_table(writer& out, const report::table& table) {
-  constexpr std::size_t least_names_width = 20;
-  std::size_t names = terminal_width(table.names_title);
-  for (const report::row& row : table.rows) names = std::max(names, terminal_width(indented_name(row)));
-  for (std::size_t first = 0, last = 0; first < table.columns.size(); first = last) {
-    std::size_t taken = 0;
-    for (; last < table.columns.size(); ++last) {
-      const std::size_t width = full_width(table.columns[last]);
-      if (std::min(names, least_names_width) + taken + width > page_width) break;
-      taken += width;
-    }
-    if (first > 0) out << '\n';
-    write_columns(out, table, std::min(names, page_width - taken), first, last);
+inline void write_table(const page& to, const report::table& table) {
+  spelt_column names;
+  names.add(to.names.shown(table.names_title));
+  for (const report::row& row : table.rows) {
+    names.add(concat({std::string(indent_of(to, row), ' '), to.names.shown(row.name),
+                      row.remark.empty() ? "" : " ", row.remark}));
   }
-  if (!table.sums_rest) write_left_out(out, table.left_out);
+  std::vector<spelt_column> columns;
+  for (const report::column& column : table.columns) {
+    spelt_column& spelt = columns.emplace_back();
+    const bool is_text = column.kind == report::column_kind::text;
+    spelt.add(to.names.shown(column.title));
+    for (const report::cell& cell : column.cells)
+      spelt.add(is_text ? to.names.shown(cell.text) : cell.shown());
+    if (!is_text || table.is_prose(column))
+      spelt.width = std::clamp<std::size_t>(spelt.width, 1, report::usual_cell_width);
+  }
+  for (std::size_t first = 0, last = 0; first < columns.size(); first = last) {
+    std::size_t taken = names.width;
+    do taken += gap + columns[last++].width;
+    while (last < columns.size() && taken + gap + columns[last].width <= to.width);
+    if (first > 0) to.out << '\n';
+    write_columns(to, table, names, columns, first, last, to.width - std::min(taken, to.width));
+  }
+  if (!table.sums_rest) to.left_out(table.left_out);
 }
 
 }  // namespace brickprof::inline v1::detail::plain_text
