@@ -25,7 +25,8 @@ BRICKPROF_DETAIL_API void write_folded(writer& out, const profile& result);
 namespace format {
 
 /// One line for each call path, with its self time in nanoseconds over all threads. Paths come from the call
-/// tree; without one, from the events that were kept; without those, each brick stands alone.
+/// tree; without one, from the events that were kept; without those, each brick stands alone. A name
+/// that ends in a space and a number gets a "_" after it, or flamegraph.pl would take that for a count.
 struct folded {
   static constexpr std::string_view suffix = ".folded";
 

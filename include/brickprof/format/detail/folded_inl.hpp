@@ -13,20 +13,41 @@
 
 namespace brickprof::inline v1::detail {
 
-/// The format has no quoting: a semicolon would split the frame, and readers trim spaces and skip comments.
-inline std::string folded_frame(std::string_view name) {
-  if (name.empty()) return "(unnamed)";
-  const std::string printable = escaped(terminal_text{name});
-  std::string frame;
-  for (std::size_t at = 0; at < printable.size(); ++at) {
-    const char byte = printable[at];
-    const bool at_edge = at == 0 || at + 1 == printable.size();
-    if (byte == ';' || (byte == ' ' && at_edge) || (byte == '#' && at == 0)) {
-      frame += escaped(character{{&byte, 1}});
-    } else {
-      frame += byte;
-    }
+/// Whether a name ends in a space and a number, and then in any "_". flamegraph.pl reads its input as
+/// Unicode, so wide digits and every kind of space count.
+inline bool ends_like_a_count(std::string_view name) {
+  name = name.substr(0, name.find_last_not_of('_') + 1);
+  bool after_space = false;
+  bool has_number = false;
+  while (!name.empty()) {
+    const char32_t code = take_character(name).code;
+    has_number = after_space && ((code >= '0' && code <= '9') || (code >= 0xFF10 && code <= 0xFF19) ||
+                                 (has_number && code == '.'));
+    after_space = has_number || code == ' ' || code == 0xA0 || code == 0x1680 ||
+                  (code >= 0x2000 && code <= 0x200A) || code == 0x202F || code == 0x205F || code == 0x3000;
   }
+  return has_number;
+}
+
+/// The format has no quoting: a semicolon would split the frame, and readers trim spaces and skip comments.
+/// What would read as another name's spelling is escaped too, so different names give different frames.
+inline std::string folded_frame(std::string_view name) {
+  constexpr std::string_view unnamed = "(unnamed)";
+  if (name.empty()) return std::string{unnamed};
+  std::string frame;
+  for (std::string_view rest = name; !rest.empty();) {
+    character one = take_character(rest);
+    const bool is_first = frame.empty();
+    const bool starts_escape =
+        one.code == '\\' && rest.starts_with('x') && rest.size() >= 3 &&
+        rest.substr(1, 2).find_first_not_of("0123456789abcdef") == std::string_view::npos;
+    if (one.code == ';' || starts_escape || (one.code == ' ' && (is_first || rest.empty())) ||
+        (is_first && (one.code == '#' || name == unnamed))) {
+      one.valid = false;
+    }
+    one.printable() ? frame += one.bytes : frame += escaped(one);
+  }
+  if (ends_like_a_count(name)) frame += '_';
   return frame;
 }
 
