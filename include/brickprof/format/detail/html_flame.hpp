@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <brickprof/format/detail/html_page.hpp>
@@ -40,7 +41,7 @@ inline std::vector<double> frame_widths(const std::vector<call_node>& tree) {
 }
 
 inline void write_frame(const page& to, const call_node& node, std::uint32_t depth, double left, double width,
-                        double all) {
+                        double all, std::string_view brief = {}, std::string_view tiny = {}) {
   to.out << "<button style=\"left:" << fixed_text(100 * left / all, 6)
          << "%;width:" << fixed_text(100 * width / all, 6) << "%;--depth:" << depth
          << ";--hue:" << to.hue(node.name) << "\" title=\"" << html_text{node.name} << "&#10;"
@@ -48,9 +49,7 @@ inline void write_frame(const page& to, const call_node& node, std::uint32_t dep
   if (node.count > 0)
     to.out << "; self " << duration_text(node.self_ns) << "; calls " << count_text(node.count);
   const std::string name = to.names.shown(node.name);
-  const std::string brief = to.brief_names.shown(node.name);
-  const std::string tiny = to.tiny_names.shown(node.name);
-  if (brief != name) to.out << "\" data-brief=\"" << html_text{brief};
+  if (!brief.empty() && brief != name) to.out << "\" data-brief=\"" << html_text{brief};
   if (tiny != brief) to.out << "\" data-tiny=\"" << html_text{tiny};
   to.out << "\">" << html_text{name} << "</button>\n";
 }
@@ -96,12 +95,23 @@ inline void write_flame(const page& to) {
                                                           count_text(tree.size() - shown), "."})}));
   to.out << R"(<div class="scroll"><div class="flame" style="--levels:)" << levels << "\">\n";
   write_frame(to, {"(all)"}, 0, 0, all, all);
+  // The script labels a frame with the longest form that fits. Slivers have none but the table's.
+  std::vector<std::string_view> labelled;
+  const auto is_labelled = [&](std::size_t at) { return is_shown(at) && widths[at] >= all / 1000; };
+  for (std::size_t at = 0; at < tree.size(); ++at) {
+    if (is_labelled(at)) labelled.push_back(tree[at].name);
+  }
+  const report::short_names brief = to.labels(labelled, 28);
+  const report::short_names tiny = to.labels(labelled, 16);
   std::vector<double> next_left(widths.size());
   for (std::size_t at = 0; at < tree.size(); ++at) {
     double& beside = next_left[tree[at].parent < at ? tree[at].parent : tree.size()];
     next_left[at] = beside;
     beside += widths[at];
-    if (is_shown(at)) write_frame(to, tree[at], tree[at].depth + 1, next_left[at], widths[at], all);
+    if (!is_shown(at)) continue;
+    const call_node& node = tree[at];
+    write_frame(to, node, node.depth + 1, next_left[at], widths[at], all,
+                is_labelled(at) ? brief.shown(node.name) : "", is_labelled(at) ? tiny.shown(node.name) : "");
   }
   to.out << "</div></div>\n";
   to.end_section();

@@ -7,6 +7,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <brickprof/detail/concat.hpp>
 #include <brickprof/detail/reals.hpp>
@@ -30,11 +31,7 @@ class page {
   writer& out;
   const profile& run;
 
-  // The style never cuts a name, since that could leave two alike. Where a name cannot wrap, as in a chart,
-  // one of the shorter forms stands for it.
-  report::short_names names{terminal_spelling};
-  report::short_names brief_names{terminal_spelling};
-  report::short_names tiny_names{terminal_spelling};
+  report::short_names names{terminal_spelling};  ///< The style wraps them: cutting could leave two alike.
 
   page(writer& to, const profile& of, const report::document& report) : out(to), run(of) {
     names.add(report, /*by_column=*/false);
@@ -43,10 +40,7 @@ class page {
       names.add(brick.category);
     }
     for (const call_node& node : run.call_tree) names.add(node.name);
-    tiny_names = brief_names = names;
     names.shorten(60);
-    brief_names.shorten(28);
-    tiny_names.shorten(16);
 
     // The heaviest categories get the hues that differ most.
     constexpr std::array hues{218, 28, 152, 330, 268, 48, 186, 4, 96, 300};
@@ -62,6 +56,18 @@ class page {
       if (const auto found = known->find(brick_or_category); found != known->end()) return found->second;
     }
     return plain_hue;
+  }
+
+  /// Shorter forms for a chart's labels, which cannot wrap. None reads like another brick's whole name.
+  [[nodiscard]] report::short_names labels(const std::vector<std::string_view>& wanted,
+                                           std::size_t width) const {
+    report::short_names forms{terminal_spelling};
+    for (const std::string_view name : wanted) forms.add(name);
+    for (const brick_stats& brick : run.bricks) {
+      if (printed_width(brick.name) <= width) forms.add(brick.name);
+    }
+    forms.shorten(width);
+    return forms;
   }
 
   /// A name, or a sentence with names in it. What was shortened takes the focus, which shows it whole.

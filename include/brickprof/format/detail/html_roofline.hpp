@@ -99,10 +99,12 @@ inline void draw_points(const page& to, const plot& area, const log_axis& x, con
              point.roof_rate ? concat({", at ", percent_text(*point.roof_rate), " of the roof"}) : ""}),
         beneath > 0 ? R"( tabindex="0" class="ring")" : R"( tabindex="0")");
   }
-  for (std::size_t rank = 0; rank < std::min(most_names, points.size()); ++rank) {
+  std::vector<std::string_view> named(std::min(most_names, points.size()));
+  for (std::size_t rank = 0; rank < named.size(); ++rank) named[rank] = points[by_time[rank]].brick;
+  const report::short_names labels = to.labels(named, 28);
+  for (std::size_t rank = 0; rank < named.size(); ++rank) {
     const roofline_point& point = points[by_time[rank]];
-    draw_name(area, x(point.flops_per_byte), y(point.gigaflops_per_second), to.brief_names.shown(point.brick),
-              taken);
+    draw_name(area, x(point.flops_per_byte), y(point.gigaflops_per_second), labels.shown(point.brick), taken);
   }
 }
 

@@ -50,11 +50,12 @@ class abbreviation {
     while (is_inside_character(first.end)) ++first.end;
   }
 
-  /// The words that are left once `cut` has dropped all that it can without a mark. A Python frame has
-  /// none: its file and its function say enough.
-  [[nodiscard]] std::vector<std::string_view> words() const {
+  /// The words that `cut` must choose from. A Python frame has none: its file and its function say enough.
+  [[nodiscard]] std::vector<std::string_view> words() {
     std::vector<std::string_view> found;
-    for (std::size_t at = 0; file_.end == 0 && at < marks_.size(); ++at) {
+    if (file_.end > 0 || spelt_.width(text) <= widest) return found;
+    drop_until_it_fits();
+    for (std::size_t at = 0; at < text.size(); ++at) {
       const std::size_t begin = at;
       while (at < text.size() && marks_[at] != dropped && in_word(text[at])) ++at;
       if (at - begin >= 3 && !is_digit(text[begin]))
@@ -65,11 +66,7 @@ class abbreviation {
 
   /// In at most `widest` columns, with ".." for each gap.
   [[nodiscard]] std::string cut() {
-    if (spelt_.width(text) <= widest) return text;
-    marks_.assign(text.size(), kept);
-    drop_qualifiers();
-    if (width() > widest) drop_parameters();
-    if (width() <= widest) return joined();
+    if (drop_until_it_fits()) return joined();
 
     std::replace(marks_.begin(), marks_.end(), kept, elided);
     if (file_.end == 0 || !keep(file_)) grow(widest / 4, true);
@@ -111,6 +108,16 @@ class abbreviation {
     marks_.replace(begin, end - begin, end - begin, dropped);
   }
 
+  /// Returns whether it does.
+  bool drop_until_it_fits() {
+    marks_.assign(text.size(), kept);
+    if (spelt_.width(text) <= widest) return true;
+    drop_qualifiers();
+    if (width() <= widest) return true;
+    drop_parameters();
+    return width() <= widest;
+  }
+
   /// A qualifier with a capital is taken for a class, and stays.
   void drop_qualifiers() {
     constexpr std::string_view anonymous = "(anonymous namespace)::";
@@ -118,26 +125,28 @@ class abbreviation {
     if (const std::size_t at = text.find(": void "); at != none) drop(at + 2, at + 7);
     if (file_.begin > 0) drop(text.rfind(' ', file_.begin - 1) + 1, file_.begin);
     for (std::size_t at = 0, word = 0; at < text.size(); ++at) {
-      if (in_identifier(text[at])) continue;
-      const std::string_view rest = std::string_view{text}.substr(at);
-      if (rest.starts_with("::") && rest.size() > 2 && is_lower(text[word])) drop(word, at + 2);
-      if (rest.starts_with(anonymous)) drop(at, at + anonymous.size());
-      if (rest.starts_with(" >")) drop(at, at + 1);
+      const char byte = text[at];
+      if (in_identifier(byte)) continue;
+      if (byte == ':' && text[at + 1] == ':' && at + 2 < text.size() && is_lower(text[word]))
+        drop(word, at + 2);
+      if (byte == '(' && text.compare(at, anonymous.size(), anonymous) == 0) drop(at, at + anonymous.size());
+      if (byte == ' ' && text[at + 1] == '>') drop(at, at + 1);
       word = at + 1;
     }
   }
 
   /// What starts with a digit is a line's number or a shape, and stays.
   void drop_parameters() {
-    for (std::size_t at = 1, open = 0, depth = 0; at < text.size(); ++at) {
-      if (text[at] == '(' && depth > 0) {
+    for (std::size_t at = text.find('(', 1), open = 0, depth = 0; at != none;
+         at = text.find_first_of("()", at + 1)) {
+      if (text[at] == ')') {
+        if (depth > 0 && --depth == 0) drop(open, at + 1);
+      } else if (depth > 0) {
         ++depth;
-      } else if (text[at] == '(' && !is_digit(text[at + 1]) &&
+      } else if (!is_digit(text[at + 1]) &&
                  (in_identifier(text[at - 1]) || text[at - 1] == '>' || text[at - 1] == ')')) {
         open = at;
         depth = 1;
-      } else if (text[at] == ')' && depth > 0 && --depth == 0) {
-        drop(open, at + 1);
       }
     }
   }
@@ -176,10 +185,10 @@ class abbreviation {
       if (marks_[at] != elided || is_inside_character(at)) continue;
       std::size_t size = 1;
       while (is_inside_character(at + size)) ++size;
-      const std::size_t taken = spelt_.width(std::string_view{text}.substr(at, size));
+      const std::size_t taken = size == 1 ? 1 : spelt_.width({&text[at], size});
       if (taken > columns) return;
       columns -= taken;
-      marks_.replace(at, size, size, kept);
+      while (size-- > 0) marks_[at + size] = kept;
     }
   }
 

@@ -39,18 +39,23 @@ inline void pin_rarest_words(std::vector<abbreviation>& names) {
     const abbreviation* last = nullptr;
   };
   std::map<std::string_view, use> uses;
-  for (const abbreviation& name : names) {
-    for (const std::string_view word : name.words()) {
+  std::vector<std::vector<std::string_view>> words;
+  for (abbreviation& name : names) {
+    for (const std::string_view word : words.emplace_back(name.words())) {
       use& so_far = uses[word];
       if (so_far.last != &name) so_far = {so_far.names + 1, &name};
     }
   }
-  for (abbreviation& name : names) {
-    std::string_view rarest;
-    for (const std::string_view word : name.words()) {
-      if (rarest.empty() || uses[word].names < uses[rarest].names) rarest = word;
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    const char* rarest = nullptr;
+    std::size_t fewest = SIZE_MAX;
+    for (const std::string_view word : words[at]) {
+      if (const std::size_t count = uses[word].names; count < fewest) {
+        fewest = count;
+        rarest = &word.front();
+      }
     }
-    if (!rarest.empty()) name.pin(static_cast<std::size_t>(&rarest.front() - &name.text.front()));
+    if (rarest != nullptr) names[at].pin(static_cast<std::size_t>(rarest - names[at].text.data()));
   }
 }
 
@@ -82,14 +87,14 @@ BRICKPROF_DETAIL_API std::size_t short_names::wanted_width(std::string_view name
 
 BRICKPROF_DETAIL_API void short_names::shorten(std::size_t widest) {
   std::vector<abbreviation> forms;
-  std::vector<std::string> shown;
+  forms.reserve(names_.size());
   for (auto& [name, each] : names_) {
-    abbreviation& form = forms.emplace_back(spelt_.printable(name),
-                                            std::max(std::min(widest, each.widest), narrowest), spelt_);
-    shown.push_back(form.cut());
-    each.is_long = shown.back() != form.text;
+    const abbreviation& form = forms.emplace_back(spelt_.printable(name),
+                                                  std::max(std::min(widest, each.widest), narrowest), spelt_);
+    each.is_long = spelt_.width(form.text) > form.widest;
   }
   pin_rarest_words(forms);
+  std::vector<std::string> shown(forms.size());
   for (std::size_t at = 0; at < forms.size(); ++at) shown[at] = forms[at].cut();
 
   // Names that read alike keep the first word in which they differ. That may leave smaller groups, and a
