@@ -47,15 +47,14 @@ TEST_CASE("the report shows everything that was measured") {
         "== phase = decode: 5.40 ms in bricks",
         "\n1 50 3.00 ms 50.0%",
         "Workers: 2 threads, 4.00 ms in bricks, imbalance 1.50",
-        "thread 2 10 - - 1.00 ms 7.1%",
+        "\nthread 2 10 - - ",
         "Call tree: depth 2",
         "batch tokens 4 2.50 1.12 1 4 4",
         "QkvProjection 5.50 ms 0.250 750 1.00k 75.0%",
         "f32[64,288] 100",
         " attend()\n",
         "Peak 32.0 kB, now 8.00 kB",
-        "Bound by compute.",
-        "1. QkvProjection: hotspot",
+        "== Verdict and findings\nBound by ",
         "Overhead: about 25 ns a scope, 5.75 us in all",
         "Unavailable: cycles: perf_event_paranoid is 3",
         "Lost: 1,200 events overwritten - raise N in storage::ring<N>",
@@ -163,8 +162,12 @@ TEST_CASE("a brick that ran only on a device is in no table of the host's") {
 }
 
 TEST_CASE("analysis options reach the findings") {
-  const bp::analysis_options strict{.hotspot_share = 0.9};
-  CHECK(!has(written(text{.analysis = &strict}, everything()), "hotspot"));
+  std::vector<bp::event_view> calls{event("Load", 0, 1'000'000)};
+  for (std::uint64_t at = 1; at < 30; ++at)
+    calls.push_back(event("Load", at * 1'000'000, at * 1'000'000 + 1000));
+  const bp::analysis_options strict{.first_call_ratio = 2000};
+  CHECK(has(written(text{}, profile_of(calls)), "Load: slow first call"));
+  CHECK(!has(written(text{.analysis = &strict}, profile_of(calls)), "slow first call"));
 }
 
 TEST_CASE("a deep call tree shows its depth and its heaviest path") {

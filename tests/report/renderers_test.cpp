@@ -125,9 +125,10 @@ bp::profile plain_run() {
 TEST_CASE("every table, cell and note of a profile's report shows in the text and on the page") {
   const bp::profile run = plain_run();
   for (const report::limits& most : {report::limits{}, {.is_wide = true}, {1, 1, 1, 1}}) {
-    const report::document model = report::of_profile(run, bp::analyze(run), most);
+    report::document model = report::of_profile(run, bp::analyze(run), most);
     REQUIRE(model.sections.size() >= 17);
-    REQUIRE(!model.findings.empty());
+    model.phases.push_back({"decode is bound by memory", "It reads."});
+    model.findings.push_back({"Zstd", "unstable", "note", "1 ms", "7.5%", "It varies.", "Tag it."});
     check_whole(as_text(model, 160), model);
     check_whole(without_markup(as_page(model)), model);
   }

@@ -103,6 +103,9 @@ pre { margin: 4px 0 10px; overflow: auto; font-size: 12px; }
 figure { margin: 0; min-width: 0; }
 figcaption b { display: block; font-size: 13px; }
 svg { display: block; width: 100%; overflow: visible; }
+.pair table { font-size: 12px; }
+.pair :is(th, td:not(:first-child)) { padding-inline: 5px; }
+.pair th:first-child { padding-left: 8px; }
 .pair svg { margin: 0 auto 8px; max-width: 560px; }
 svg text { fill: var(--dim); font-size: 10px; text-anchor: middle; }
 .pair svg text { font-size: 9.5px; }
