@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include <brickprof/format/detail/html_page.hpp>
@@ -39,14 +41,17 @@ inline std::vector<double> frame_widths(const std::vector<call_node>& tree) {
 }
 
 inline void write_frame(const page& to, const call_node& node, std::uint32_t depth, double left, double width,
-                        double all) {
+                        double all, std::string_view brief = {}, std::string_view tiny = {}) {
   to.out << "<button style=\"left:" << fixed_text(100 * left / all, 6)
          << "%;width:" << fixed_text(100 * width / all, 6) << "%;--depth:" << depth
          << ";--hue:" << to.hue(node.name) << "\" title=\"" << html_text{node.name} << "&#10;"
          << time_text(width) << ", " << percent_text(width / all);
   if (node.count > 0)
     to.out << "; self " << duration_text(node.self_ns) << "; calls " << count_text(node.count);
-  to.out << "\">" << html_text{node.name} << "</button>\n";
+  const std::string name = to.names.shown(node.name);
+  if (!brief.empty() && brief != name) to.out << "\" data-brief=\"" << html_text{brief};
+  if (tiny != brief) to.out << "\" data-tiny=\"" << html_text{tiny};
+  to.out << "\">" << html_text{name} << "</button>\n";
 }
 
 inline void write_flame(const page& to) {
@@ -60,7 +65,11 @@ inline void write_flame(const page& to) {
   const std::vector<call_node>& tree = has_tree ? to.run.call_tree : stand_in;
   const std::vector<double> widths = frame_widths(tree);
   const double all = widths.back();
-  if (all <= 0) return;
+  if (all <= 0) {
+    return to.empty_section(
+        "flame", "Flame graph",
+        to.run.bricks.empty() ? "No brick was recorded." : "No brick took time on the host.");
+  }
 
   double least = narrowest * all;
   const auto is_shown = [&](std::size_t at) { return widths[at] >= least && tree[at].depth < deepest; };
@@ -80,18 +89,29 @@ inline void write_flame(const page& to) {
   to.begin_section("flame", "Flame graph",
                    concat({has_tree ? "Call paths, summed over threads."
                                     : "Self time by category: storage::call_tree would give the call paths.",
-                           " Click a frame to zoom in, and the top one or Escape to zoom out.",
+                           " Choose a frame to zoom in, and the top one or Escape to zoom out.",
                            shown == tree.size() ? ""
                                                 : concat({" Frames too narrow or too deep to draw: ",
                                                           count_text(tree.size() - shown), "."})}));
   to.out << R"(<div class="scroll"><div class="flame" style="--levels:)" << levels << "\">\n";
   write_frame(to, {"(all)"}, 0, 0, all, all);
+  // The script labels a frame with the longest form that fits. Slivers have none but the table's.
+  std::vector<std::string_view> labelled;
+  const auto is_labelled = [&](std::size_t at) { return is_shown(at) && widths[at] >= all / 1000; };
+  for (std::size_t at = 0; at < tree.size(); ++at) {
+    if (is_labelled(at)) labelled.push_back(tree[at].name);
+  }
+  const report::short_names brief = to.labels(labelled, 28);
+  const report::short_names tiny = to.labels(labelled, 16);
   std::vector<double> next_left(widths.size());
   for (std::size_t at = 0; at < tree.size(); ++at) {
     double& beside = next_left[tree[at].parent < at ? tree[at].parent : tree.size()];
     next_left[at] = beside;
     beside += widths[at];
-    if (is_shown(at)) write_frame(to, tree[at], tree[at].depth + 1, next_left[at], widths[at], all);
+    if (!is_shown(at)) continue;
+    const call_node& node = tree[at];
+    write_frame(to, node, node.depth + 1, next_left[at], widths[at], all,
+                is_labelled(at) ? brief.shown(node.name) : "", is_labelled(at) ? tiny.shown(node.name) : "");
   }
   to.out << "</div></div>\n";
   to.end_section();
