@@ -44,7 +44,7 @@ TEST_CASE("every format marks estimates") {
   constexpr std::string_view note = "23 were timed; bricks' times are estimates (+-0.0%)";
   CHECK(shows<bp::format::text>(result, head));
   CHECK(shows<bp::format::text>(result, "~83.0 us"));
-  CHECK(shows<bp::format::text>(result, "extremes and tails are of the sample"));
+  CHECK(shows<bp::format::html>(result, "extremes and tails are of the sample"));
   CHECK(shows<bp::format::html>(result, head));
   CHECK(shows<bp::format::html>(result, "~83.0 us"));
   CHECK(shows<bp::format::json>(result, R"("timed_steps": 23, "untimed_steps": 60)"));

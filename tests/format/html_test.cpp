@@ -99,7 +99,7 @@ std::string page_of_kernels() {
   model.findings = {{kernels[1], "unstable", "warning", "1 ms", "7.0%", "It varies.", "Tag it."}};
   model.add("bricks", "Bricks", std::move(bricks));
   slowest.add_row("5").text("Tags", "phase=decode").number("Time", 5e6, report::unit::nanoseconds);
-  slowest.text("Slower in", kernels[4] + " +2.00 ms", 60);
+  slowest.add_row(kernels[4], 1).text("Tags", "").number("Time", 2e6, report::unit::nanoseconds);
   model.add("slow-steps", "Slowest steps", std::move(slowest));
   report::table devices{"Device"};
   devices.add_row("GPU 0").number("Busy", 0.25, report::unit::fraction);

@@ -243,15 +243,12 @@ report::document with_kernels() {
   report::table bricks{"Brick"};
   for (const std::string& name : {mul, add}) bricks.add_row(name).spelt("Calls", "5");
   model.add("bricks", "Bricks", std::move(bricks));
-  report::table steps{"Step"};
-  steps.add_row("17").spelt("Time", "9 ms").text("Slower in", add + " +3 ms, Norm +2 ms, Rope +1 ms", 60);
-  model.add("slow-steps", "Slowest steps", std::move(steps));
   model.footnotes.add("Overhead", "small");
   model.cautions.add("Lost", "1 event");
   return model;
 }
 
-TEST_CASE("the text has the verdicts and findings first, a name in one form, and a last column that wraps") {
+TEST_CASE("the text has the verdicts and findings first, and a name in one form") {
   CHECK(as_text(with_kernels(), 60) == R"(brickprof: 2 bricks
 
 == Verdict and findings
@@ -265,11 +262,6 @@ Bound by memory. It reads a lot.
 Brick                                     Calls
 elementwise_kernel<128, 4,..MulFunctor..      5
 elementwise_kernel<128, 4,..AddFunctor..      5
-
-== Slowest steps
-Step  Time  Slower in
-17    9 ms  elementwise_kernel<128, 4,..AddFunctor.. +3 ms,
-            Norm +2 ms, Rope +1 ms
 
 Overhead: small
 Lost: 1 event

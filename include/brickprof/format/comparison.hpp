@@ -18,7 +18,7 @@ namespace brickprof::inline v1 {
 
 namespace detail {
 
-/// Names come last, so that a long one is never cut and moves no other column.
+/// Names come last, so that a long one moves no other column.
 BRICKPROF_DETAIL_API void write_comparison(writer& out, const report::document& report, bool markdown);
 
 }  // namespace detail

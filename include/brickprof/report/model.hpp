@@ -101,12 +101,6 @@ class table {
   /// Marks the column of the cell that was added last as bounds: (">=") makes "Min" "Min >=".
   BRICKPROF_DETAIL_API table& bounded(std::string_view relation, bool is_bound = true);
 
-  /// A last column of text that is wider than usual holds sentences: it takes the room that is left, and
-  /// wraps.
-  [[nodiscard]] bool is_prose(const column& one) const noexcept {
-    return &one == &columns.back() && one.kind == column_kind::text && one.widest > usual_cell_width;
-  }
-
  private:
   BRICKPROF_DETAIL_API cell& add_cell(std::string_view title, column_kind kind, std::string_view content);
 

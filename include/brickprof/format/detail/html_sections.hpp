@@ -34,7 +34,7 @@ inline void write_row(const page& to, const report::table& table, std::size_t at
   for (const report::column& column : table.columns) {
     const report::cell& cell = column.cells[at];
     if (column.kind == report::column_kind::text) {
-      to.out << (table.is_prose(column) ? "<td class=\"text prose\"><div>" : "<td class=\"text\"><div>");
+      to.out << "<td class=\"text\"><div>";
       to.named(cell.text) << "</div></td>";
       continue;
     }

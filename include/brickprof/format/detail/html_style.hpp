@@ -80,7 +80,6 @@ th[aria-sort=descending] button::after { content: " \2193"; }
 th[aria-sort=ascending] button::after { content: " \2191"; }
 .text { text-align: left; }
 td.text div { width: max-content; max-width: min(520px, 42vw); white-space: normal; }
-td.prose div { width: auto; min-width: 200px; max-width: none; }
 th:first-child { left: 0; z-index: 2; }
 td:first-child { position: sticky; left: 0; padding-left: calc(8px + var(--depth, 0) * min(14px, 1.2vw));
                  background: inherit; font-weight: 600; }

@@ -34,7 +34,7 @@ inline std::size_t room_for_names(const page& to, const report::table& table, st
     for (const report::cell& cell : column.cells)
       width = std::max(width, to.names.wanted_width(cell.shown()));
     fixed += gap + (column.kind == report::column_kind::share ? gap + bar_width / 4 : 0);
-    if (column.kind == report::column_kind::text && !table.is_prose(column)) {
+    if (column.kind == report::column_kind::text) {
       wanted.push_back(width);
     } else {
       fixed += std::min(width, report::usual_cell_width);
@@ -64,38 +64,29 @@ struct spelt_column {
 /// Spaces are owed until something follows them, so that no line ends in any.
 class line_writer {
  public:
-  explicit line_writer(const page& to) noexcept : to_(to) {}
+  explicit line_writer(writer& out) noexcept : out_(out) {}
 
   void left(std::string_view text, std::size_t width) {
     text = text.substr(0, text.find_last_not_of(' ') + 1);
     const std::size_t taken = text.empty() ? 0 : write_shortened(pay(), {text, width});
     owed_ += width - taken + gap;
-    column_ += width + gap;
   }
 
   void right(std::string_view text, std::size_t width) {
     const std::size_t spare = width - std::min(width, terminal_width(text));
     owed_ += spare;
-    column_ += spare;
     left(text, width - spare);
-  }
-
-  /// Ends the line, after text that may wrap.
-  void end(std::string_view prose) {
-    if (prose.find_first_not_of(' ') != std::string_view::npos) pay();
-    to_.wrap(column_, prose);
   }
 
  private:
   writer& pay() {
-    to_.out.repeat(' ', owed_);
+    out_.repeat(' ', owed_);
     owed_ = 0;
-    return to_.out;
+    return out_;
   }
 
-  const page& to_;
+  writer& out_;
   std::size_t owed_ = 0;
-  std::size_t column_ = 0;
 };
 
 /// Writes the names and the columns from `first` up to `last`. Bars get the `spare` columns.
@@ -106,12 +97,11 @@ inline void write_columns(const page& to, const report::table& table, const spel
   for (std::size_t at = first; at < last; ++at)
     shares += table.columns[at].kind == report::column_kind::share ? 1U : 0U;
   const std::size_t each = spare / std::max<std::size_t>(shares, 1);
-  const bool ends_in_prose = table.is_prose(table.columns[last - 1]);
-  const std::size_t bars = each < gap + bar_width / 4 || ends_in_prose ? 0 : std::min(each - gap, bar_width);
+  const std::size_t bars = each < gap + bar_width / 4 ? 0 : std::min(each - gap, bar_width);
   for (std::size_t number = 0; number < names.lines.size(); ++number) {
-    line_writer line{to};
+    line_writer line{to.out};
     line.left(names.lines[number], names.width);
-    for (std::size_t at = first; at < last - (ends_in_prose ? 1 : 0); ++at) {
+    for (std::size_t at = first; at < last; ++at) {
       const report::column& column = table.columns[at];
       const std::string_view text = columns[at].lines[number];
       if (column.kind == report::column_kind::text) {
@@ -123,7 +113,7 @@ inline void write_columns(const page& to, const report::table& table, const spel
       const std::size_t bar = number == 0 ? 0 : column.cells[number - 1].bar;
       line.left(std::string(bar == 0 ? 0 : std::max<std::size_t>((bar * bars + 500) / 1000, 1), '#'), bars);
     }
-    line.end(ends_in_prose ? std::string_view{columns[last - 1].lines[number]} : std::string_view{});
+    to.out << '\n';
   }
 }
 
@@ -142,8 +132,7 @@ inline void write_table(const page& to, const report::table& table) {
     spelt.add(to.names.shown(column.title));
     for (const report::cell& cell : column.cells)
       spelt.add(is_text ? to.names.shown(cell.text) : cell.shown());
-    if (!is_text || table.is_prose(column))
-      spelt.width = std::clamp<std::size_t>(spelt.width, 1, report::usual_cell_width);
+    if (!is_text) spelt.width = std::clamp<std::size_t>(spelt.width, 1, report::usual_cell_width);
   }
   for (std::size_t first = 0, last = 0; first < columns.size(); first = last) {
     std::size_t taken = names.width;

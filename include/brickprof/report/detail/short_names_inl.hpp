@@ -73,7 +73,7 @@ BRICKPROF_DETAIL_API void short_names::add(const document& report, bool by_colum
       for (const row& each : rows.rows) add(each.name);
       for (const column& each : rows.columns) {
         add(each.title, by_column ? usual_cell_width : SIZE_MAX);
-        if (each.kind != column_kind::text || rows.is_prose(each)) continue;
+        if (each.kind != column_kind::text) continue;
         for (const cell& one : each.cells) add(one.text, by_column ? each.widest : SIZE_MAX);
       }
     }
