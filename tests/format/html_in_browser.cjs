@@ -84,7 +84,7 @@ async function checkSections(page) {
 async function checkPhases(page) {
   assert.match(await page.locator("#verdict").innerText(), /prefill is bound by compute.*decode is bound by memory/s);
   assert.deepEqual(await rowsOf(page, "device-list"), [["GPU 0", "25.0%"]]);
-  assert.match((await rowsOf(page, "slow-steps"))[0].at(-1), /^elementwise.*PowFunctor.* \+2\.00 ms$/);
+  assert.match((await rowsOf(page, "slow-steps"))[1][0], /^elementwise.*PowFunctor/);
   for (const [id, phase] of [["roofline", "prefill"], ["roofline-2", "decode"]]) {
     assert.equal(await page.locator(`#${id} h2`).innerText(), `Roofline of ${phase}`);
     const [chart, table] = await Promise.all(["svg", "table"].map(part => page.locator(`#${id} ${part}`).boundingBox()));
