@@ -61,6 +61,7 @@ TEST_CASE("units have three digits, and round into the next unit") {
 TEST_CASE("reals read back the same and are always finite") {
   CHECK(real_text(0.1).view() == "0.1");
   CHECK(real_text(1e6).view() == "1000000");
+  CHECK(real_text(-0x1p64).view() == "-1.8446744073709552e+19");
   CHECK(real_text(limits::quiet_NaN()).view() == "0");
   CHECK(real_text(-limits::infinity()).view() == "-1.7976931348623157e+308");
   CHECK(fixed_text(limits::infinity(), 2).view() == "1.80e+308");

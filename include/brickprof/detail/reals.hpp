@@ -34,11 +34,13 @@ short_text to_chars_text(double value, Style... style) noexcept {
       {bytes.data(), std::to_chars(bytes.data(), bytes.data() + bytes.size(), value, style...).ptr}};
 }
 
-/// The shortest text that reads back as the same number: valid in JSON and CSV.
+/// The shortest text that reads back as the same number: valid in JSON and CSV. From 10¹⁵ on it has an
+/// exponent, because parsers take bare digits for an integer and refuse one that is wider than 64 bits.
 inline short_text real_text(double value) noexcept {
   value = made_finite(value);
   const double size = value < 0 ? -value : value;
-  return size >= 1 && size < 1e15 ? to_chars_text(value, std::chars_format::fixed) : to_chars_text(value);
+  if (size >= 1e15) return to_chars_text(value, std::chars_format::scientific);
+  return size >= 1 ? to_chars_text(value, std::chars_format::fixed) : to_chars_text(value);
 }
 
 /// With up to 9 decimals: (1.5, 2) is "1.50". From 10¹⁵ on, with an exponent.

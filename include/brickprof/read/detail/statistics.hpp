@@ -2,6 +2,7 @@
 /// \file
 /// Reads the statistics JSON.
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -18,8 +19,32 @@
 #include <brickprof/format/json_schema.hpp>
 #include <brickprof/profile/detail/call_paths.hpp>
 #include <brickprof/profile/order.hpp>
+#include <brickprof/read/detail/json_token.hpp>
 
 namespace brickprof::inline v1::detail {
+
+/// Adds an exponent to each integer that is wider than 64 bits, which simdjson would refuse. Older versions
+/// of brickprof wrote large reals so, and many other programs do.
+inline std::string with_wide_integers_as_reals(std::string_view json) {
+  std::string mended;
+  for (std::size_t at = 0, end = 1; at < json.size(); at = end++) {
+    const bool is_number = json[at] == '-' || is_decimal_digit(json[at]);
+    if (is_number) {
+      end = json.find_first_not_of("0123456789.eE+-", at);
+    } else if (json[at] == '"') {
+      while (end < json.size() && json[end] != '"') end += json[end] == '\\' ? 2U : 1U;
+      ++end;
+    }
+    end = std::min(end, json.size());
+    const std::string_view token = json.substr(at, end - at);
+    mended += token;
+    if (is_number && token.find_first_of(".eE") == std::string_view::npos &&
+        !whole_number<std::int64_t>(token) && !whole_number<std::uint64_t>(token)) {
+      mended += "e0";
+    }
+  }
+  return mended;
+}
 
 /// Fills rows from the top-level members of a document. After a fault it does nothing.
 class field_reader {
@@ -64,7 +89,8 @@ class field_reader {
       if (object_->at_key(key).get(found) != simdjson::SUCCESS) return std::nullopt;
     } else if (const auto member = members_.find(key); member == members_.end()) {
       return std::nullopt;
-    } else if (parser_.parse(member->second).get(found) != simdjson::SUCCESS) {
+    } else if (parser_.parse(member->second).get(found) != simdjson::SUCCESS &&
+               parser_.parse(with_wide_integers_as_reals(member->second)).get(found) != simdjson::SUCCESS) {
       // Its brackets and commas have been checked.
       fail("it holds a number or an escape that JSON does not allow, such as NaN");
       return std::nullopt;
