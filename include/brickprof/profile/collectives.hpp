@@ -11,7 +11,9 @@
 
 namespace brickprof::inline v1 {
 
-/// Whether a kernel, an op or a call of this name exchanges data between devices or ranks.
+/// Whether a kernel, an op or a call of this name exchanges data between devices or ranks: "AllReduce",
+/// "gloo:broadcast", "ncclDevKernel_SendRecv", "MPI_Bcast". It goes by whole words, in any case and with any
+/// separators, so "small_reduce" is none. Nor is a plain "barrier" or "broadcast".
 [[nodiscard]] BRICKPROF_DETAIL_API bool is_collective(std::string_view name);
 
 }  // namespace brickprof::inline v1

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -9,16 +8,61 @@
 
 namespace brickprof::inline v1 {
 
-BRICKPROF_DETAIL_API bool is_collective(std::string_view name) {
-  constexpr std::array<std::string_view, 6> words{"allreduce",     "allgather", "alltoall",
-                                                  "reducescatter", "nccl",      "gloo:"};
-  std::string plain;
-  for (const char letter : name) {
-    if (letter != '_' && letter != '-' && letter != ' ')
-      plain += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+namespace detail {
+
+/// "oneShotAllReduce<half>" gives " one shot all reduce half ", and "NCCLKernel2" gives " nccl kernel 2 ".
+inline std::string spaced_words(std::string_view name) {
+  const auto is_in = [&](std::size_t at, char first, char last) {
+    return at < name.size() && name[at] >= first && name[at] <= last;
+  };
+  std::string words = " ";
+  for (std::size_t at = 0; at <= name.size(); ++at) {
+    const bool is_upper = is_in(at, 'A', 'Z');
+    const bool is_digit = is_in(at, '0', '9');
+    const bool is_kept = is_upper || is_digit || is_in(at, 'a', 'z');
+    const bool begins = is_digit != is_in(at - 1, '0', '9') ||
+                        (is_upper && (is_in(at - 1, 'a', 'z') || is_in(at + 1, 'a', 'z')));
+    if ((begins || !is_kept) && words.back() != ' ') words += ' ';
+    if (is_kept) words += is_upper ? static_cast<char>(name[at] - 'A' + 'a') : name[at];
   }
-  return std::any_of(words.begin(), words.end(),
-                     [&](std::string_view word) { return plain.find(word) != std::string::npos; });
+  return words;
+}
+
+}  // namespace detail
+
+BRICKPROF_DETAIL_API bool is_collective(std::string_view name) {
+  // A space is the edge of a word, and '^' the start of the name. The first rule that matches decides.
+  static constexpr struct {
+    std::string_view words;
+    bool is_collective;
+  } rules[]{
+      // Words that only look alike, and calls that set a library up or ask it something.
+      {"smallreduce|smallgather|^ nccl comm init|^ mpi init|^ mpi finalize|^ mpi comm |^ mpi type |^ mpi "
+       "wtime ",
+       false},
+      // The operations.
+      {"allreduce|allgather|alltoall|reducescatter| all reduce| all gather| all to all| allto all| all 2 all|"
+       " reduce scatter| collective permute| collective broadcast| cross replica sum| sendrecv| send recv ",
+       true},
+      // The libraries.
+      {" nccl| pynccl| rccl| hccl| xccl| msccl| oneccl| one ccl | cncl| hcom | gloo | nvshmem| rocshmem|^ c "
+       "10 d |"
+       " horovod broadcast|^ mpi |^ pmpi |^ ccl | deep ep ",
+       true},
+      // Engines' own kernels, and barriers between ranks.
+      {" cross device reduce| quickreduce| quick reduce | multi gpu barrier| dist barrier|"
+       " distributed barrier|^ negotiate broadcast",
+       true},
+  };
+  const std::string words = '^' + detail::spaced_words(name);
+  for (const auto& rule : rules) {
+    for (std::string_view rest = rule.words; !rest.empty();) {
+      const std::string_view part = rest.substr(0, rest.find('|'));
+      if (words.find(part) != std::string::npos) return rule.is_collective;
+      rest.remove_prefix(part.size() < rest.size() ? part.size() + 1 : part.size());
+    }
+  }
+  return false;
 }
 
 }  // namespace brickprof::inline v1
