@@ -7,6 +7,7 @@
 #include <bit>
 #include <charconv>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -62,7 +63,9 @@ BRICKPROF_DETAIL_INLINE writer& operator<<(writer& out, microseconds time) {
 
 class chrome_encoder {
  public:
-  explicit chrome_encoder(writer& out, chrome_shape shape = chrome_shape::array) : out_(out), shape_(shape) {}
+  explicit chrome_encoder(writer& out, chrome_shape shape = chrome_shape::array,
+                          std::span<const brick_label> labels = {})
+      : out_(out), shape_(shape), labels_(labels) {}
 
   void begin(const source_info& info) {
     if (shape_ == chrome_shape::object) {
@@ -73,6 +76,10 @@ class chrome_encoder {
          << R"({"name":"brickprof","ph":"M","pid":0,"tid":0,"args":{"version":)" << chrome_version
          << R"(,"clock":)" << json_string{info.clock} << R"(,"wall_base_ns":)" << info.wall_base_ns
          << R"(,"clock_stopped":)" << (info.clock_stopped ? "true" : "false") << "}}";
+    for (const brick_label& label : labels_) {
+      metadata("brickprof_label", 0, 0) << R"("brick":)" << json_string{label.brick} << R"(,"bound_by":")"
+                                        << to_string(label.bound_by) << R"("}})";
+    }
   }
 
   void process(const process_view& process) {
@@ -172,7 +179,25 @@ class chrome_encoder {
       for_each_shown_field(event, time, [&](const argument_view& field) { write_argument(field, shown++); });
       write_arguments(event, shown);
     }
-    if (event.kind != event_kind::scope && event.kind != event_kind::instant) write_fields(event, shown);
+    const bool has_fields = event.kind != event_kind::scope && event.kind != event_kind::instant;
+    if (has_fields) write_fields(event, shown);
+    const bool has_tags = write_keys(event, argument_role::tag, has_fields);
+    if (write_keys(event, argument_role::work, has_fields || has_tags) || has_fields || has_tags) out_ << '}';
+  }
+
+  /// Lists in "bp" the keys of the arguments that have a role. Returns whether there are any.
+  bool write_keys(const event_view& event, argument_role role, bool is_open) {
+    bool any = false;
+    for (const argument_view& each : event.arguments) {
+      if (each.role != role) continue;
+      if (!any)
+        out_ << (is_open ? "," : R"(,"bp":{)")
+             << (role == argument_role::tag ? R"("tags":[)" : R"("work":[)");
+      out_ << (any ? "," : "") << json_string{each.key};
+      any = true;
+    }
+    if (any) out_ << ']';
+    return any;
   }
 
   /// What only brickprof's reader needs. `shown` arguments, the first, repeat these fields for a person.
@@ -192,11 +217,15 @@ class chrome_encoder {
       out_ << R"(,"unit":)" << json_string{event.unit};
       write_arguments(event, 0);
     }
-    out_ << '}';
   }
 
+  /// In order of role: where two have one key, the reader gives a listed role to the last.
   void write_arguments(const event_view& event, std::size_t written) {
-    for (const argument_view& each : event.arguments) write_argument(each, written++);
+    for (const argument_role role : {argument_role::plain, argument_role::tag, argument_role::work}) {
+      for (const argument_view& each : event.arguments) {
+        if (each.role == role) write_argument(each, written++);
+      }
+    }
     if (written > 0) out_ << '}';
   }
 
@@ -205,15 +234,16 @@ class chrome_encoder {
     switch (each.type) {
       case value_type::signed_integer: out_ << static_cast<std::int64_t>(each.bits); break;
       case value_type::unsigned_integer: out_ << each.bits; break;
-      case value_type::real: write_real(std::bit_cast<double>(each.bits)); break;
+      case value_type::real: write_real(std::bit_cast<double>(each.bits), each.role); break;
       case value_type::boolean: out_ << (each.bits != 0 ? "true" : "false"); break;
       case value_type::text: out_ << json_string{each.text}; break;
     }
   }
 
-  /// A whole real keeps a decimal point, and so its type.
-  void write_real(double value) {
-    const short_text text = is_finite(value) ? real_text(value) : short_text{"null"};
+  /// A whole real keeps a decimal point, and so its type. A tag always has a value, as in the statistics.
+  void write_real(double value, argument_role role) {
+    const short_text other{role == argument_role::tag ? R"("not finite")" : "null"};
+    const short_text text = is_finite(value) ? real_text(value) : other;
     out_ << text << (text.view().find_first_of(".en") == std::string_view::npos ? ".0" : "");
   }
 
@@ -224,6 +254,7 @@ class chrome_encoder {
 
   writer& out_;
   chrome_shape shape_;
+  std::span<const brick_label> labels_;
   std::vector<std::string> heads_;   // By label.
   std::vector<std::string> places_;  // By track.
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -11,11 +12,33 @@
 #include <vector>
 
 #include <brickprof/profile/detail/call_paths.hpp>
+#include <brickprof/profile/detail/event_tags.hpp>
 #include <brickprof/profile/from_events.hpp>
 
 namespace brickprof::inline v1 {
 
 namespace detail {
+
+/// Adds the work that an event declares. Its `amount` stands for one field, unless that field is declared
+/// too.
+inline void add_work(timing& calls, const timeline& source, const event& each) {
+  std::uint64_t& of_amount = each.kind == event_kind::step ? calls.elements : calls.bytes_in;
+  std::uint64_t amount = each.kind == event_kind::scope ? 0 : each.amount;
+  for (const argument& field : source.arguments_of(each)) {
+    if (field.role != argument_role::work || field.type == value_type::text) continue;
+    if (field.type != value_type::unsigned_integer && field.bits >> 63U != 0) continue;  // It is negative.
+    const bool is_real = field.type == value_type::real;
+    const double size = is_real ? made_finite(std::bit_cast<double>(field.bits)) : real(field.bits);
+    if (field.key == "flops") calls.flops += size;
+    std::uint64_t* const sum = field.key == "elements"    ? &calls.elements
+                               : field.key == "bytes_in"  ? &calls.bytes_in
+                               : field.key == "bytes_out" ? &calls.bytes_out
+                                                          : nullptr;
+    if (sum != nullptr) *sum = saturating_add(*sum, is_real ? rounded(size) : field.bits);
+    if (sum == &of_amount) amount = 0;
+  }
+  of_amount = saturating_add(of_amount, amount);
+}
 
 /// Takes events by rising start. Each instant of a thread is charged to the open scope that began last, so
 /// self times add up to the thread's busy time even where scopes overlap in part.
@@ -29,23 +52,32 @@ class event_tally {
     }
   }
 
-  void add(const event& each) {
+  void add(const event& each, std::uint32_t group) {
     if (latest_ == nullptr || each.thread != latest_->stats.id) latest_ = &tally_of(each);
     if (each.kind == event_kind::scope) {
-      open(*latest_, each);
+      open(*latest_, each, group);
     } else if (each.kind == event_kind::step) {
-      latest_->stats.steps.add_call(each.duration, 0, each.duration);
-      latest_->stats.steps.elements = saturating_add(latest_->stats.steps.elements, each.amount);
+      add_call(*latest_, {.call = &each, .once = each.duration, .group = group}, latest_->stats.steps);
     } else if (each.kind == event_kind::counter) {
       const event_label& label = source_.label_of(each);
       add_metric(metrics_[brick_of_[each.label]],
                  {label.name, label.unit, 1, each.value, each.value, each.value, each.value});
-    } else if (has_duration(each.kind) && source_.label_of(each).category != annotation_category) {
-      add_unnested(*latest_, each);
+    } else if (is_counted(source_, each)) {
+      add_unnested(*latest_, each, group);
+    } else if (each.kind == event_kind::span && each.amount != 0) {
+      run_until(*latest_, each.start);
+      latest_->pause = &each;
     }
   }
 
-  void finish(profile& result) {
+  void finish(profile& result, std::vector<name_map<std::string>> groups) {
+    std::unordered_map<std::string_view, std::uint32_t> labelled;
+    const std::vector<brick_stats> before = std::move(result.bricks);
+    for (const brick_stats& brick : before) labelled[brick.name] = static_cast<std::uint32_t>(brick.bound_by);
+    const auto keep_label = [&](brick_stats& brick) {
+      if (const auto label = labelled.find(brick.name); label != labelled.end())
+        brick.bound_by = static_cast<bottleneck>(label->second);
+    };
     std::unordered_map<std::uint32_t, std::size_t> totals;
     for (thread_stats& known : result.threads) {
       thread_stats& thread = threads_[known.id].stats;
@@ -60,7 +92,8 @@ class event_tally {
       run_until(thread, UINT64_MAX);
       result.steps += thread.stats.steps;
       for (std::size_t at = 0; at < thread.rows.size(); ++at) {
-        const brick_stats& part = thread.stats.bricks[at];
+        brick_stats& part = thread.stats.bricks[at];
+        keep_label(part);
         const auto [total, is_new] = totals.try_emplace(thread.rows[at].brick, result.bricks.size());
         if (is_new) {
           result.bricks.push_back(part);
@@ -69,6 +102,16 @@ class event_tally {
         }
       }
       result.threads.push_back(std::move(thread.stats));
+    }
+    if (!groups.empty()) result.tag_groups.assign(groups.size(), {});
+    for (std::size_t at = 0; at < groups.size(); ++at) result.tag_groups[at].tags = std::move(groups[at]);
+    for (auto& [key, calls] : grouped_) {
+      tag_group& group = result.tag_groups[key >> 32U];
+      if (static_cast<std::uint32_t>(key) == none) {
+        group.steps = std::move(calls);
+      } else {
+        keep_label(group.bricks.emplace_back(std::move(calls)));
+      }
     }
     result.metrics.clear();
     for (auto& [label, metric] : metrics_) result.metrics.push_back(std::move(metric));
@@ -89,16 +132,19 @@ class event_tally {
   struct row {
     std::uint32_t brick = 0;
     std::uint64_t covered_until = 0;  ///< The latest end of its scopes so far.
+    std::uint32_t innermost = none;   ///< The place in the stack of its scope that began last.
   };
 
   struct open_scope {
-    std::uint64_t duration = 0;
+    const event* call = nullptr;
     std::uint64_t end = 0;
     std::uint64_t once = 0;
     std::uint64_t self = 0;
     std::uint32_t row = 0;
     std::uint32_t node = 0;
     std::uint32_t parent = none;  ///< The place in the stack of the innermost scope that holds most of it.
+    std::uint32_t outer = none;   ///< And of the scope of the same brick that began before it.
+    std::uint32_t group = tag_sets::none;
   };
 
   struct thread_tally {
@@ -107,6 +153,8 @@ class event_tally {
     std::unordered_map<std::uint32_t, std::uint32_t> row_of;
     std::vector<open_scope> stack;
     std::uint64_t now = 0;
+    const event* pause = nullptr;  ///< The latest span of another profiler's own work.
+    std::unordered_map<std::uint64_t, std::uint32_t> grouped_calls;  ///< By the keys of `grouped_`.
   };
 
   thread_tally& tally_of(const event& each) {
@@ -140,12 +188,32 @@ class event_tally {
     return found->second;
   }
 
-  void add_unnested(thread_tally& thread, const event& each) {
+  /// Adds a call that has ended to its thread's row, and to its group's.
+  void add_call(thread_tally& thread, const open_scope& ended, timing& of_thread) {
+    const event& each = *ended.call;
+    of_thread.add_call(each.duration, ended.self, ended.once);
+    add_work(of_thread, source_, each);
+    if (ended.group == tag_sets::none) return;
+    const std::uint64_t key =
+        std::uint64_t{ended.group} << 32U | (each.kind == event_kind::step ? none : brick_of_[each.label]);
+    const auto [found, is_new] = grouped_.try_emplace(key);
+    brick_stats& brick = found->second;
+    if (is_new) {
+      brick.name = source_.label_of(each).name;
+      brick.category = source_.label_of(each).category;
+    }
+    timing& calls = on_device(each.kind) ? brick.device : brick;
+    calls.add_call(each.duration, ended.self, ended.once);
+    add_work(calls, source_, each);
+    if (thread.grouped_calls[key]++ == 0) calls.first_ns = std::max(*calls.first_ns, each.duration);
+  }
+
+  void add_unnested(thread_tally& thread, const event& each, std::uint32_t group) {
     const std::uint32_t at = row_of(thread, each);
     brick_stats& brick = thread.stats.bricks[at];
-    timing& calls = on_device(each.kind) ? brick.device : brick;
-    calls.add_call(each.duration, each.kind == event_kind::span ? 0 : each.duration, each.duration);
-    calls.bytes_in = saturating_add(calls.bytes_in, each.amount);
+    const std::uint64_t self = each.kind == event_kind::span ? 0 : each.duration;
+    add_call(thread, {.call = &each, .once = each.duration, .self = self, .group = group},
+             on_device(each.kind) ? brick.device : brick);
     if (each.kind == event_kind::measured) count_call(node_of(none, each), each.duration);
   }
 
@@ -154,13 +222,23 @@ class event_tally {
     paths_[node].self_ns = saturating_add(paths_[node].self_ns, self);
   }
 
-  void open(thread_tally& thread, const event& each) {
+  void open(thread_tally& thread, const event& each, std::uint32_t group) {
     run_until(thread, each.start);
-    open_scope scope{.duration = each.duration, .end = saturating_add(each.start, each.duration)};
+    open_scope scope{.call = &each, .end = saturating_add(each.start, each.duration), .group = group};
     scope.row = row_of(thread, each);
     std::uint64_t& covered_until = thread.rows[scope.row].covered_until;
     scope.once = saturating_sub(scope.end, std::max(each.start, covered_until));
     covered_until = std::max(covered_until, scope.end);
+
+    // Under recursion the inner call has the time that they share, which matters where their tags differ.
+    scope.outer =
+        std::exchange(thread.rows[scope.row].innermost, static_cast<std::uint32_t>(thread.stack.size()));
+    if (scope.outer != none) {
+      std::uint64_t& of_outer = thread.stack[scope.outer].once;
+      const std::uint64_t shared = std::min(of_outer, each.duration - scope.once);
+      of_outer -= shared;
+      scope.once += shared;
+    }
 
     // Tools that round start and duration apart let a child run a little past its parent.
     const std::uint64_t middle = scope.end - each.duration / 2;
@@ -176,9 +254,12 @@ class event_tally {
     for (; !thread.stack.empty(); thread.stack.pop_back()) {
       open_scope& top = thread.stack.back();
       const std::uint64_t until = std::max(thread.now, std::min(top.end, time));
-      top.self += until - std::exchange(thread.now, until);
+      const std::uint64_t resumed =
+          thread.pause != nullptr && top.call < thread.pause ? thread.pause->end() : 0;
+      top.self += saturating_sub(until, std::max(std::exchange(thread.now, until), resumed));
       if (top.end > time) break;
-      thread.stats.bricks[top.row].add_call(top.duration, top.self, top.once);
+      add_call(thread, top, thread.stats.bricks[top.row]);
+      thread.rows[top.row].innermost = top.outer;
       count_call(top.node, top.self);
     }
     thread.now = time;
@@ -189,6 +270,7 @@ class event_tally {
   std::map<std::uint32_t, thread_tally> threads_;
   thread_tally* latest_ = nullptr;
   std::map<std::uint32_t, metric_stats> metrics_;
+  std::map<std::uint64_t, brick_stats> grouped_;  ///< By group and then brick, which is `none` for the steps.
   detail::call_paths paths_;
   std::unordered_map<std::uint64_t, std::uint32_t> nodes_;
   std::uint32_t node_count_ = 0;
@@ -196,7 +278,9 @@ class event_tally {
 
 }  // namespace detail
 
-BRICKPROF_DETAIL_API void derive_from_events(profile& result) {
+BRICKPROF_DETAIL_API void derive_from_events(profile& result) { derive_from_events(result, {}); }
+
+BRICKPROF_DETAIL_API void derive_from_events(profile& result, const std::vector<std::string>& first_keys) {
   result.has_events = true;
   result.timeline.sort();
   const std::vector<event>& events = result.timeline.events;
@@ -204,11 +288,17 @@ BRICKPROF_DETAIL_API void derive_from_events(profile& result) {
     result.begin_ns = events.front().start;
   }
   detail::event_tally tally{result.timeline};
-  for (const event& each : events) {
-    tally.add(each);
+  detail::event_tags tags{result.timeline, first_keys};
+  for (std::size_t at = 0; at < events.size(); ++at) {
+    const event& each = events[at];
+    tally.add(each, tags.group_of(at));
     result.end_ns = std::max(result.end_ns, detail::saturating_add(each.start, each.duration));
   }
-  tally.finish(result);
+  tally.finish(result, std::move(tags.groups.all));
+  if (tags.lost.count > 0) {
+    std::erase_if(result.losses, [&](const loss_stats& old) { return old.what == tags.lost.what; });
+    result.losses.push_back(std::move(tags.lost));
+  }
   put_in_order(result);
 }
 
