@@ -1,3 +1,4 @@
+#include <cstdint>
 #include <string>
 
 #include "inputs.hpp"
@@ -43,8 +44,7 @@ TEST_CASE("an error has its place and its cause") {
             .starts_with("input: line 3, column 9 (byte 21): expected a member"));
   CHECK(refusal("[{\"ph\":\"X\",\"ts\":oops}]") ==
         "input: line 1, column 17 (byte 16): expected a JSON value");
-  CHECK(refusal(many_slices(9000) + ",\n  {\"ph\":\"X\"},\n" + many_slices(9).substr(1) + "]")
-            .starts_with("input: line 9001, column 3 "));
+  CHECK(refusal(many_slices(9000) + "\n  {\"ph\":\"X\"}]").starts_with("input: line 9001, column 3 "));
   for (const auto& [input, cause] : std::initializer_list<std::pair<std::string_view, std::string_view>>{
            {"", "it is empty"},
            {" \n", "it is empty"},
@@ -74,10 +74,42 @@ TEST_CASE("an error has its place and its cause") {
   }
 }
 
+TEST_CASE("a malformed event costs that event, with a warning that counts and places it") {
+  const bp::profile two = sample("cases/one_bad_event.json");
+  CHECK(paths_of(two) == "a");
+  CHECK(brick(two, "a").count == 2);
+  CHECK(warns(two, "2 events are malformed"));
+
+  for (const char* bad : {R"({"ph":"X"})", R"({"name":"b"})", "null", R"({"ph":"X","ts":oops})",
+                          R"({"ph":"X","ts":1,"dur":1e300})", R"({"ph":"X","name":"a "b" c","ts":1})",
+                          R"({"ph":"X","name":"a 5" disk","ts":1})", R"({"ph":"X","ts":1,"args":{"a":1})",
+                          R"({"ph":"X","ts":1,"args":{"a":[{"b":1},{"c":2}],,}})"}) {
+    for (const int around : {1, 4000}) {
+      INFO(bad << " among " << around);
+      std::string trace = R"({"traceEvents":)" + many_slices(around);
+      trace.append(",\n").append(bad).append(",\n").append(many_slices(around).substr(1)).append("]}");
+      const bp::profile result = read(trace);
+      CHECK(brick(result, "a").count == 2 * static_cast<std::uint64_t>(around));
+      CHECK(result.warnings.size() == 1);
+      CHECK(warns(result,
+                  "1 event is malformed, and is left out. At line " + std::to_string(around + 1) + ","));
+      std::erase(trace, '\n');
+      CHECK(read(trace).timeline.events.size() == result.timeline.events.size());
+    }
+  }
+
+  std::string many = many_slices(1);
+  for (int count = 0; count < 500; ++count) many += ",\n{\"ph\":\"X\",\"ts\":,}";
+  const bp::profile result = read(many + "]");
+  CHECK(warns(result, "500 events are malformed"));
+  CHECK(warns(result, "At line 4,"));
+  CHECK(warns(result, "And 497 more."));
+}
+
 TEST_CASE("a failure leaves the profile alone, and names the file") {
   bp::profile result;
   result.name = "kept";
-  CHECK(!bp::load_bytes(R"([{"ph":"i","ts":1},7])", result));
+  CHECK(!bp::load_bytes(R"([{"ph":"i","ts":1} 7])", result));
   CHECK(result.name == "kept");
   CHECK(std::string{bp::load("no/such.json", result).message()} ==
         "no/such.json: cannot open it: No such file or directory");

@@ -16,11 +16,20 @@ namespace inputs {
 
 namespace bp = brickprof;
 
-inline bp::profile read(std::string_view bytes) {
+inline bp::profile read(std::string_view bytes, const bp::read_options& options = {}) {
   bp::profile result;
-  const bp::status outcome = bp::load_bytes(bytes, result);
+  const bp::status outcome = bp::load_bytes(bytes, result, options);
   INFO(outcome.message());
   REQUIRE(static_cast<bool>(outcome));
+  return result;
+}
+
+inline bp::profile sample(const std::string& name, const bp::read_options& options = {}) {
+  bp::profile result;
+  const bp::status outcome = bp::load(READ_SAMPLES "/" + name, result, options);
+  INFO(outcome.message());
+  REQUIRE(static_cast<bool>(outcome));
+  result.name = "input";
   return result;
 }
 

@@ -1,4 +1,10 @@
+#include <array>
 #include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <random>
+#include <span>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -15,9 +21,9 @@ using namespace inputs;
 using enum bp::event_kind;
 
 /// Events of every kind, with every field set.
-bp::profile full_timeline() {
+bp::profile full_timeline(bp::argument_role of_layer = bp::argument_role::tag) {
   const std::vector<bp::argument_view> arguments{
-      {"layer", bp::value_type::signed_integer, std::bit_cast<std::uint64_t>(std::int64_t{-3})},
+      {"layer", bp::value_type::signed_integer, std::bit_cast<std::uint64_t>(std::int64_t{-3}), {}, of_layer},
       {"scale", bp::value_type::real, std::bit_cast<std::uint64_t>(2.0)},
       {"stream", bp::value_type::signed_integer, 4},
       {"bytes", bp::value_type::text, 0, "a \"b\""}};
@@ -59,7 +65,7 @@ bp::profile full_timeline() {
 
 /// Adds what only recording gives.
 bp::profile full_profile() {
-  bp::profile result = full_timeline();
+  bp::profile result = full_timeline(bp::argument_role::plain);
   result.epoch = 2;
   result.aliases = {{"out", "outer"}};
   result.columns = {
@@ -105,13 +111,6 @@ std::vector<std::string> rows_of(const bp::profile& result) {
   return rows;
 }
 
-bp::profile sample(const std::string& name) {
-  bp::profile result;
-  REQUIRE(static_cast<bool>(bp::load(READ_SAMPLES "/" + name, result)));
-  result.name = "input";
-  return result;
-}
-
 std::string replaced(std::string text, std::string_view old_text, std::string_view new_text) {
   return text.replace(text.find(old_text), old_text.size(), new_text);
 }
@@ -133,6 +132,68 @@ TEST_CASE("statistics come back as they were written, with the device's and the 
   CHECK(copy.tag_groups.at(0).steps.elements == 3);
 }
 
+TEST_CASE("numbers wider than 64 bits are written with an exponent, and read without one too") {
+  const std::string text = json_of(sample("cases/slow_first_call.json"));
+  CHECK(has(text, "2.3881728394293826e+19"));
+  const bp::profile released = sample("cases/wide_number_v1.json");
+  CHECK(brick(released, "Prefill").count == 2);
+  CHECK(brick(released, "Prefill").squared_deviations == 23881728394293825536.0);
+  CHECK(json_of(released) == json_of(read(text)));
+
+  const bp::profile metric =
+      read(R"({"schema":"brickprof-statistics","schema_version":1,"metrics":[{"count":1,
+    "name":"\"99999999999999999999\\","sum":-9999999999999999999,"min":0.100000000000000000001,"max":1,"last":1}]})");
+  CHECK(metric.metrics.at(0).name == R"("99999999999999999999\)");
+  CHECK(metric.metrics.at(0).sum == -1e19);
+  const bp::profile trace = read(R"([{"ph":"C","name":"c","ts":0,"args":{"value":100000000000000000000}},
+    {"ph":"X","name":"a","ts":1,"dur":1,"args":{"n":-100000000000000000000}}])");
+  CHECK(trace.metrics.at(0).sum == 1e20);
+  CHECK(std::bit_cast<double>(trace.timeline.arguments.at(0).bits) == -1e20);
+}
+
+TEST_CASE("random profiles come back from their statistics and their traces") {
+  std::mt19937_64 random{12};  // NOLINT(bugprone-random-generator-seed,cert-msc32-c,cert-msc51-cpp)
+  const auto up_to_bits = [&](unsigned bits) { return random() >> (63 - random() % bits); };
+  const auto any_real = [&] {
+    const double sign = random() % 2 == 0 ? 1 : -1;
+    const auto exponent = static_cast<int>(random() % 4 == 0 ? random() % 1400 : 1060 + random() % 40) - 1074;
+    return sign * std::ldexp(static_cast<double>(up_to_bits(64) | 1U), exponent);
+  };
+  for (int round = 0; round < 60; ++round) {
+    INFO(round);
+    std::vector<bp::argument_view> arguments(40);
+    std::vector<bp::event_view> events;
+    for (std::size_t at = 0; at < arguments.size(); at += 2) {
+      const bp::event_kind kind = std::array{scope, scope, step, span, kernel, counter}[random() % 6];
+      const char* const name = std::array{"a", "b", "c"}[random() % 3];
+      bp::event_view each = slice(kind == step ? bp::step_name : name, up_to_bits(56),
+                                  kind == counter ? 0 : up_to_bits(56), kind, random() % 2 == 0 ? 1 : 2);
+      each.value = kind == counter ? any_real() : 0;
+      arguments[at] = {
+          "t", bp::value_type::real, std::bit_cast<std::uint64_t>(any_real()), {}, bp::argument_role::tag};
+      arguments[at + 1] = {random() % 2 == 0 ? "flops" : "bytes_in",
+                           bp::value_type::unsigned_integer,
+                           up_to_bits(64),
+                           {},
+                           bp::argument_role::work};
+      each.arguments = std::span{arguments}.subspan(at, random() % 3);
+      events.push_back(each);
+    }
+    bp::profile original = derived(events);
+    original.name = "input";
+    original.processes = {{0}};
+    const std::string statistics = json_of(original);
+    REQUIRE(json_of(read(statistics)) == statistics);
+    REQUIRE(json_of(read(written<bp::format::chrome>(original), {.arguments = false})) == statistics);
+  }
+  for (const double edge : {std::numeric_limits<double>::max(), std::numeric_limits<double>::denorm_min(),
+                            0x1p63, -0x1p63 - 2048, 0x1p64, 1e15, 1e21}) {
+    bp::profile original;
+    original.metrics = {{"m", "", 1, edge}};
+    CHECK(read(json_of(original)).metrics.at(0).sum == edge);
+  }
+}
+
 TEST_CASE("what was not measured is absent from the JSON") {
   bp::profile lean = derived({slice("a", 0, 10)});
   lean.threads.clear();
@@ -148,10 +209,10 @@ TEST_CASE("what was not measured is absent from the JSON") {
 }
 
 TEST_CASE("a trace comes back as it was written") {
-  const bp::profile original = full_timeline();
+  const bp::profile original = full_timeline(bp::argument_role::plain);
   const bp::profile copy = read(written<bp::format::chrome>(original));
   CHECK(rows_of(copy) == rows_of(original));
-  CHECK(json_of(copy) == json_of(original));
+  CHECK(json_of(copy) == json_of(full_timeline()));
 }
 
 TEST_CASE("a wire capture is found behind any log, plain or gzipped") {

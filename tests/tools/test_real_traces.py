@@ -30,19 +30,31 @@ class RealTraces(CommandTest):
                 self.assertFalse([row for row in result["bricks"] if row["name"].startswith("PyTorch Profiler")])
 
     def test_conversions_keep_the_statistics(self):
-        for name in ("kineto_nccl_sampled.json.gz", "kineto_rocm.json.gz", "onnxruntime_cpu.json", "clang_time_trace.json"):
+        for name in sorted(path.name for path in TRACES.glob("*.json*")):
             original = self.statistics(TRACES / name)
             for copy in ("copy.trace.json", "copy.json"):
                 with self.subTest(name=name, copy=copy):
                     self.command("convert", TRACES / name, copy)
                     again = self.statistics(copy)
-                    for key in ("bricks", "steps", "device", "call_tree", "verdict", "wall_base_ns"):
+                    for key in ("bricks", "steps", "device", "tag_groups", "call_tree", "verdict", "wall_base_ns"):
                         self.assertTrue(again.get(key) == original.get(key), key)
 
     def test_onnx_runtime(self):
         bricks = self.bricks(TRACES / "onnxruntime_cpu.json")
         self.assertEqual(bricks["model_run"], (10, 2_515_000, 73_000))
         self.assertEqual(bricks["SequentialExecutor::Execute"], (10, 2_442_000, 262_000))
+        result = self.statistics(TRACES / "onnxruntime_cpu.json")
+        self.assertEqual((result["steps"]["count"], result["steps"]["total_ns"]), (10, 2_515_000))
+        first = next(row for row in result["bricks"] if row["name"] == "mm0_kernel_time")
+        self.assertEqual((first["category"], first["bytes_in"], first["bytes_out"]), ("MatMul", 327_680, 327_680))
+        phases = {group["tags"]["phase"]: sum(row["self_ns"] for row in group["bricks"]) for group in result["tag_groups"]}
+        self.assertEqual(phases, {"inference": 2_515_000, "start-up": 13_603_000})
+
+    def test_no_time_is_doubted(self):
+        known = {"catapult_unclosed.json": 1, "speedscope_unterminated.json": 2}
+        for path in TRACES.glob("*.json*"):
+            with self.subTest(path.name):
+                self.assertEqual(len(self.statistics(path)["warnings"]), known.get(path.name, 0))
 
     def test_clang(self):
         bricks = self.bricks(TRACES / "clang_time_trace.json")

@@ -23,6 +23,7 @@
 #include <brickprof/read/detail/chrome_trace.hpp>
 #include <brickprof/read/detail/json_stream.hpp>
 #include <brickprof/read/detail/statistics.hpp>
+#include <brickprof/read/detail/tag_keys.hpp>
 #include <brickprof/read/options.hpp>
 #include <brickprof/read/wire.hpp>
 #include <brickprof/status.hpp>
@@ -68,10 +69,27 @@ inline bool looks_like_json(std::string_view start) {
          (second == std::string_view::npos || static_cast<unsigned char>(start[second]) > ' ');
 }
 
+inline std::string skipped_events_warning(const json_stream& stream) {
+  std::string text = std::to_string(stream.skipped);
+  text += stream.skipped == 1 ? " event is malformed, and is left out."
+                              : " events are malformed, and are left out.";
+  for (const std::string& fault : stream.skipped_faults) text.append(" At ").append(fault).append(".");
+  const std::uint64_t more = stream.skipped - stream.skipped_faults.size();
+  return more == 0 ? text : concat({text, " And ", integer_text(more), " more."});
+}
+
+/// Only a Chrome trace has tracks to choose among.
+inline void warn_of_unused_tracks(profile& result, const read_options& options) {
+  if (!options.device_tracks.empty() || !options.ignore_tracks.empty())
+    result.warnings.emplace_back("It is no Chrome-format trace, so the choice of tracks changes nothing.");
+}
+
 inline std::string read_json(text_window& window, profile& result, const read_options& options) {
   json_stream stream{window};
-  chrome_trace trace{result, options.arguments};
-  if (!stream.read(trace)) return stream.fault;
+  chrome_trace trace{result, options};
+  const bool is_read = stream.read(trace);
+  if (stream.skipped > 0 && !trace.has_timed_events()) return stream.skipped_faults.front();
+  if (!is_read) return stream.fault;
   const bool is_cut = !stream.cut_at.empty();
   if (stream.has_events) {
     trace.finish(stream.members);
@@ -79,7 +97,10 @@ inline std::string read_json(text_window& window, profile& result, const read_op
     return stream.cut_at + ": it is cut off before any event or brick";
   } else if (std::string fault = read_statistics(stream.members, result); !fault.empty()) {
     return fault;
+  } else {
+    warn_of_unused_tracks(result, options);
   }
+  if (stream.skipped > 0) result.warnings.insert(result.warnings.begin(), skipped_events_warning(stream));
   if (is_cut) {
     result.warnings.insert(result.warnings.begin(), "The file is cut off at " + stream.cut_at +
                                                         "; this is what it holds up to there.");
@@ -93,16 +114,18 @@ inline std::string read_json(text_window& window, profile& result, const read_op
 }
 
 /// Returns `otherwise` if no frame comes.
-inline std::string read_capture(text_window& window, profile& result, const std::string& otherwise) {
+inline std::string read_capture(text_window& window, profile& result, const read_options& options,
+                                const std::string& otherwise) {
   wire_reader reader;
   do {
     reader.feed(window.text());
     window.consume(window.text().size());
   } while ((reader.found_frame() || window.offset() < read_limits::log_bytes) && window.extend());
   const bool found_frame = reader.found_frame();
-  const status outcome = reader.finish(result);
-  if (outcome) return {};
-  return found_frame ? outcome.message() : otherwise;
+  const status outcome = reader.finish(result, options.tag_keys);
+  if (!outcome) return found_frame ? outcome.message() : otherwise;
+  warn_of_unused_tracks(result, options);
+  return {};
 }
 
 /// Tells the formats apart by content. Returns the fault; empty on success.
@@ -115,7 +138,7 @@ inline std::string read_any(text_window& window, profile& result, const read_opt
       start.find(static_cast<char>(wire::delimiter)) != std::string_view::npos && looks_like_wire(start);
   const std::string fault =
       !has_frame && looks_like_json(start) ? read_json(window, result, options) : unreadable(start);
-  return fault.empty() ? fault : read_capture(window, result, fault);
+  return fault.empty() ? fault : read_capture(window, result, options, fault);
 }
 
 inline status load_input(byte_input& input, std::string_view name, profile& into,
@@ -129,6 +152,7 @@ inline status load_input(byte_input& input, std::string_view name, profile& into
   if (!fault.empty()) return status{errc::bad_input, {name, ": ", fault}};
   if (input.cut_off())
     result.warnings.emplace_back("The gzip data is cut off, so its checksum is unchecked.");
+  warn_of_unknown_tags(result, options.tag_keys);
   if (result.name.empty()) result.name = name.substr(name.rfind('/') + 1);
   into = std::move(result);
   return {};
@@ -139,8 +163,8 @@ inline status load_input(byte_input& input, std::string_view name, profile& into
 /// Reads statistics JSON, a Chrome-format trace or a `wire` capture, plain or gzipped, whatever its name.
 /// A trace is read a window at a time, so memory follows its events and not its size.
 ///
-/// A cut-off file gives what it holds, and says so in `profile::warnings`. A failure leaves `into` as it
-/// was, and its message has the file, the place and the cause.
+/// A cut-off file, or one with malformed events, gives the rest and says so in `profile::warnings`. A failure
+/// leaves `into` as it was, and its message has the file, the place and the cause.
 inline status load(const std::string& path, profile& into, const read_options& options = {}) {
   const auto close = [](std::FILE* open) { static_cast<void>(std::fclose(open)); };
   const std::unique_ptr<std::FILE, decltype(close)> file{std::fopen(path.c_str(), "rb"), close};

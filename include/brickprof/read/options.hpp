@@ -27,15 +27,15 @@ inline constexpr std::uint64_t ratio_free_bytes = 32U << 20U;
 
 struct read_options {
   std::uint64_t max_bytes = std::uint64_t{4} << 30U;  ///< Of the input, unpacked.
-  /// Keep the events' arguments. They are most of a PyTorch trace, and no statistic needs them.
+  /// Keep all of the events' arguments, which are most of a PyTorch trace. Tags and work are always kept.
   bool arguments = true;
   /// Called now and then with the bytes of the file read so far, and its size (0 if unknown).
   std::function<void(std::uint64_t done, std::uint64_t size)> progress = {};
   /// Arguments of a trace's events to group calls by, beside "phase", "layer" and brickprof's own tags.
   std::vector<std::string> tag_keys = {};
-  /// A track whose process or thread name holds one of these texts is a device's stream.
+  /// A track whose process or thread name holds one of these texts, in any case, is a device's stream.
   std::vector<std::string> device_tracks = {};
-  /// The events of a track whose process or thread name holds one of these texts are never counted.
+  /// The events of a track whose process or thread name holds one of these texts are left out.
   std::vector<std::string> ignore_tracks = {};
 };
 

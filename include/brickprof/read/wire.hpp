@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <brickprof/read/detail/wire_profile.hpp>
 #include <brickprof/status.hpp>
@@ -34,11 +35,14 @@ class wire_reader {
 
   /// Ends the capture, and leaves the reader as new. It fails, leaving `into` as it was, only if no frame
   /// could be read.
-  status finish(profile& into) {
+  status finish(profile& into) { return finish(into, {}); }
+
+  /// \param tag_keys Arguments to group calls by, beside "phase" and "layer".
+  status finish(profile& into, const std::vector<std::string>& tag_keys) {
     finder_.end_piece([this](std::string_view body) { capture_.read(body); });
     wire_reader done = std::exchange(*this, {});
     if (done.capture_.frames > 0) {
-      into = detail::wire::profile_builder{done.capture_}.build(done.finder_.damaged_bytes);
+      into = detail::wire::profile_builder{done.capture_}.build(done.finder_.damaged_bytes, tag_keys);
       return {};
     }
     if (done.capture_.other_version == 0) return status{errc::bad_input, {"it holds no readable wire frame"}};

@@ -3,6 +3,7 @@
 /// One event of a Chrome-format trace, as it is written.
 
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,10 +18,11 @@ namespace brickprof::inline v1::detail {
 struct chrome_argument {
   std::string_view key;
   json_token value;
+  argument_role role = argument_role::plain;
 
   /// An array or an object is kept as its JSON.
   [[nodiscard]] argument owned() const {
-    argument copy{std::string{key}, value_type::text};
+    argument copy{std::string{key}, value_type::text, 0, {}, role};
     const auto set = [&](value_type type, const auto& number) {
       if (!number) return false;
       copy.type = type;
@@ -42,15 +44,31 @@ struct chrome_argument {
 struct chrome_arguments {
   std::vector<chrome_argument> all;
 
-  /// \param nested Takes the members of a member named "args".
-  bool read(json_walk& walk, json_value& object, chrome_arguments* nested = nullptr) {
-    return walk.members(object, [&](std::string_view key, json_value& value) {
-      if (nested != nullptr && key == "args") return nested->read(walk, value);
-      json_token token;
-      if (!walk.token(value, token, 3)) return false;
-      if (token) all.push_back({key, token});
-      return true;
-    });
+  bool add(json_walk& walk, std::string_view key, json_value& value,
+           argument_role role = argument_role::plain) {
+    json_token token;
+    if (!walk.token(value, token, 3)) return false;
+    if (token) all.push_back({key, token, role});
+    return true;
+  }
+
+  bool read(json_walk& walk, json_value& object) {
+    return walk.members(object,
+                        [&](std::string_view key, json_value& value) { return add(walk, key, value); });
+  }
+
+  /// Gives each role to the last plain argument that has the key in its `value`. Roles are listed in the
+  /// order of the arguments, so the search goes on from where the last one ended.
+  void take_roles(const chrome_arguments& roles) {
+    std::size_t at = 0;
+    for (auto role = roles.all.rbegin(); role != roles.all.rend(); ++role) {
+      for (std::size_t tries = all.size(); tries > 0; --tries) {
+        at = (at == 0 ? all.size() : at) - 1;
+        if (all[at].role != argument_role::plain || all[at].key != role->value.text) continue;
+        all[at].role = role->role;
+        break;
+      }
+    }
   }
 
   /// Absent if there is none.
@@ -70,19 +88,20 @@ struct chrome_event : chrome_fields {
   chrome_arguments args;
   chrome_arguments own;       ///< "bp": what brickprof's traces add.
   chrome_arguments own_args;  ///< A counter's arguments, since its `args` hold its value.
+  chrome_arguments roles;     ///< The keys that "bp" lists under "tags" and "work".
   const char* place = nullptr;
   bool is_empty = true;
 
   bool read(json_walk& walk, json_value& value) {
     static_cast<chrome_fields&>(*this) = {};
-    for (chrome_arguments* each : {&args, &own, &own_args}) each->all.clear();
+    for (chrome_arguments* each : {&args, &own, &own_args, &roles}) each->all.clear();
     place = value.raw_json_token().data();
     is_empty = true;
     return walk.members(value, [&](std::string_view key, json_value& member) {
       is_empty = false;
       if (member.raw_json_token().starts_with('{')) {
         if (key == "args") return args.read(walk, member);
-        if (key == "bp") return own.read(walk, member, &own_args);
+        if (key == "bp") return read_own(walk, member);
       }
       json_token ignored;
       return walk.token(member, slot(key, ignored), 2);
@@ -90,6 +109,16 @@ struct chrome_event : chrome_fields {
   }
 
  private:
+  bool read_own(json_walk& walk, json_value& object) {
+    return walk.members(object, [&](std::string_view key, json_value& value) {
+      if (key == "args") return own_args.read(walk, value);
+      if ((key != "tags" && key != "work") || !value.raw_json_token().starts_with('['))
+        return own.add(walk, key, value);
+      const argument_role role = key == "tags" ? argument_role::tag : argument_role::work;
+      return walk.elements(value, [&](json_value& listed) { return roles.add(walk, key, listed, role); });
+    });
+  }
+
   json_token& slot(std::string_view key, json_token& otherwise) noexcept {
     if (key == "ph") return ph;
     if (key == "ts") return ts;

@@ -9,10 +9,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <brickprof/format/detail/chrome_layout.hpp>
+#include <brickprof/read/detail/chrome_devices.hpp>
 #include <brickprof/read/detail/chrome_draft.hpp>
+#include <brickprof/read/detail/chrome_edges.hpp>
 #include <brickprof/read/detail/chrome_event.hpp>
+#include <brickprof/read/detail/chrome_nesting.hpp>
+#include <brickprof/read/detail/chrome_slices.hpp>
+#include <brickprof/read/detail/chrome_times.hpp>
 #include <brickprof/read/detail/statistics.hpp>
 
 namespace brickprof::inline v1::detail {
@@ -20,7 +26,7 @@ namespace brickprof::inline v1::detail {
 /// An `event_visitor`.
 class chrome_trace {
  public:
-  chrome_trace(profile& into, bool keep_arguments) : draft_(into), keep_arguments_(keep_arguments) {}
+  chrome_trace(profile& into, const read_options& options) : draft_(into, options) {}
 
   bool operator()(json_walk& walk, json_value& value) {
     if (!now_.read(walk, value)) return false;
@@ -46,6 +52,8 @@ class chrome_trace {
     return true;
   }
 
+  [[nodiscard]] bool has_timed_events() const noexcept { return draft_.earliest <= draft_.latest; }
+
   /// \param header The top-level members other than the events.
   void finish(const name_map<std::string>& header) {
     const auto number = [&](std::string_view key, int shift) {
@@ -62,13 +70,39 @@ class chrome_trace {
                 R"(slices have no "dur", or a negative one; they take their "tdur", or no time.)");
     draft_.warn(unknown_phases_, R"(event has an unknown "ph", and is left out.)",
                 R"(events have an unknown "ph", and are left out.)");
-    draft_.finish(base_ns_);
+    build_profile();
     if (draft_.result.timeline.events.empty())
       draft_.result.warnings.emplace_back("The trace holds no events.");
     name_rank(header);
   }
 
  private:
+  void build_profile() {
+    pair_edges(draft_, edges_);
+    for (const std::size_t at : draft_.also_steps) {
+      event step = draft_.events()[at];
+      step.kind = event_kind::step;
+      step.label = draft_.label_of(step_name, {});
+      draft_.events().push_back(step);
+    }
+    cast_by_track(draft_);
+    if (!draft_.is_own) {
+      drop_unset_times(draft_);
+      device_linker{draft_}.run();
+    }
+    draft_.tracks.assign_ids(draft_.result);
+    draft_.move_to_zero(base_ns_);
+    draft_.sort_events();
+    if (!draft_.is_own) {
+      name_steps(draft_);
+      annotate_enclosing_slices(draft_);
+      inherit_tags(draft_);
+      warn_of_overlapping_kernels(draft_);
+      warn_of_stray_times(draft_);
+    }
+    derive_from_events(draft_.result, draft_.options.tag_keys);
+  }
+
   bool bad_time(json_walk& walk, std::string_view key, const json_token& token) const {
     const std::string quoted = '"' + std::string{key} + '"';
     if (!token) return walk.fail("the event has no " + quoted, now_.place);
@@ -101,12 +135,17 @@ class chrome_trace {
       if (thread) track.own_thread = static_cast<std::uint32_t>(thread.natural());
     } else if (what == "brickprof") {
       const std::uint64_t version = now_.args["version"].natural();
-      if (version > chrome_version)
-        return walk.fail(too_new("brickprof's trace", version, chrome_version), now_.place);
+      walk.is_fatal = version > chrome_version;
+      if (walk.is_fatal) return walk.fail(too_new("brickprof's trace", version, chrome_version), now_.place);
       draft_.is_own = true;
       result.clock = now_.args["clock"].text;
       result.clock_stopped = now_.args["clock_stopped"].text == "true";
       result.wall_base_ns = base_ns_ = scaled_decimal(now_.args["wall_base_ns"].text, 0).value_or(0);
+    } else if (what == "brickprof_label") {
+      // `derive_from_events` keeps the labels of the bricks that it replaces.
+      brick_stats& brick = result.bricks.emplace_back();
+      brick.name = now_.args["brick"].text;
+      brick.bound_by = value_named(now_.args["bound_by"].text, bottleneck::compute);
     } else if (what == "brickprof_loss") {
       std::erase_if(result.losses, [&](const loss_stats& old) { return old.what == now_.args["what"].text; });
       result.losses.push_back({std::string{now_.args["what"].text}, std::string{now_.args["remedy"].text},
@@ -124,10 +163,10 @@ class chrome_trace {
     next.duration = static_cast<std::uint64_t>(duration);
     next.thread = draft_.tracks.index_of(now_.pid.text, now_.tid.text);
     switch (phase) {
-      case 'X': vote_on_order(next.thread, time, time + duration); return slice(next);
-      case 'B': edge(phase, next, true); return slice(next);
+      case 'X': vote_on_order(next.thread, time, time + duration); return slices_.add_slice(next);
+      case 'B': edge(phase, next, true); return slices_.add_slice(next);
       case 'b':
-      case 'S': edge(phase, next, true); return keep(next, event_kind::span, now_.args);
+      case 'S': edge(phase, next, true); return slices_.add(next, event_kind::span);
       case 'E':
       case 'e':
       case 'F': return edge(phase, next, false);
@@ -137,14 +176,8 @@ class chrome_trace {
       default:
         if (now_.s.text == "p") next.reach = instant_reach::process;
         if (now_.s.text == "g") next.reach = instant_reach::global;
-        return keep(next, event_kind::instant, now_.args);
+        return slices_.add(next, event_kind::instant);
     }
-  }
-
-  /// Never 0.
-  static std::uint64_t flow_of(const json_token& id) {
-    const std::uint64_t number = whole_number<std::uint64_t>(id.text).value_or(0);
-    return number != 0 ? number : std::hash<std::string_view>{}(id.text) | 1U;
   }
 
   /// Of two slices with equal times, the parent is the one written first, or last, as the tool has it.
@@ -165,13 +198,13 @@ class chrome_trace {
     } else {
       key_.append(now_.cat.text).append(1, '\0').append(now_.id.text);
     }
-    chrome_draft::edge& added = draft_.edges[key_].emplace_back();
+    chrome_edge& added = edges_[key_].emplace_back();
     added.time = static_cast<std::int64_t>(next.start);
     if (!now_.name.text.empty()) added.name_hash = std::hash<std::string_view>{}(now_.name.text);
     if (begins) {
       added.begins = draft_.result.timeline.events.size();
     } else {
-      copy_arguments(next, now_.args);
+      slices_.copy_arguments(next, now_.args);
       added.first_argument = next.first_argument;
       added.argument_count = next.argument_count;
     }
@@ -186,93 +219,19 @@ class chrome_trace {
       next.kind = event_kind::counter;
       next.value = *value;
       next.label = draft_.label_of(key_, now_.cat.text, now_.own["unit"].text);
-      copy_arguments(next, now_.own_args);
+      slices_.copy_arguments(next, now_.own_args);
       draft_.result.timeline.events.push_back(next);
     }
   }
 
-  void slice(event& next) {
-    if (draft_.is_own) own_fields(next);
-    keep(next, next.kind, now_.args);
-    if (!draft_.is_own) foreign_fields(draft_.result.timeline.events.back());
-  }
-
-  void foreign_fields(event& next) {
-    json_token stream;
-    for (const auto& [key, value] : now_.args.all) {
-      if (key == "stream") stream = value;
-      if (key == "correlation" || key == "correlation_id") next.flow = flow_of(value);
-      // clang's sums, one for each name.
-      if (key == "avg ms" && now_.name.text.starts_with("Total "))
-        return draft_.cast(next, slice_role::annotation);
-    }
-    slice_role role = draft_.meaning_of(next).role;
-    const std::optional<std::int64_t> stream_id = stream ? stream.integer() : std::nullopt;
-    if (role == slice_role::plain && stream_id && stream.is == json_token::type::number)
-      role = slice_role::device;
-    // A wait for a whole device is on no stream.
-    if (role == slice_role::device && stream_id == -1) {
-      role = draft_.meaning_of(next).role == slice_role::device ? slice_role::annotation : slice_role::plain;
-    }
-    draft_.cast(next, role);
-    if (role != slice_role::device) return;
-    next.stream = static_cast<std::uint32_t>(stream_id.value_or(0));
-    next.device = static_cast<std::uint16_t>(now_.args["device"].natural());
-    if (next.kind != event_kind::kernel) next.amount = now_.args["bytes"].natural();
-  }
-
-  template <class Enum>
-  static Enum named(std::string_view text, Enum last) {
-    auto number = static_cast<int>(last);
-    while (number > 0 && to_string(static_cast<Enum>(number)) != text) --number;
-    return static_cast<Enum>(number);
-  }
-
-  void own_fields(event& next) {
-    const chrome_arguments& own = now_.own;
-    if (own.all.empty()) return;
-    next.kind = named(own["kind"].text, event_kind::device_other);
-    next.direction = named(own["direction"].text, transfer_direction::device_to_device);
-    next.amount = own["amount"].natural();
-    next.flow = own["flow"].natural();
-    next.device = static_cast<std::uint16_t>(own["device"].natural());
-    next.stream = static_cast<std::uint32_t>(own["stream"].natural());
-    if (const json_token thread = own["thread"]) {
-      next.thread = draft_.tracks.index_of(now_.pid.text, key_.assign("thread ").append(thread.text));
-      draft_.tracks.all[next.thread].own_thread = static_cast<std::uint32_t>(thread.natural());
-    }
-    // These only repeat the fields above for a person.
-    std::uint64_t shown = own["shown"].natural();
-    std::erase_if(now_.args.all, [&](const chrome_argument& each) {
-      const bool repeats = shown > 0 && (each.key == "items" || each.key == "bytes" || each.key == "GB/s" ||
-                                         each.key == "direction");
-      shown -= repeats ? 1 : 0;
-      return repeats;
-    });
-  }
-
-  void keep(event& next, event_kind kind, const chrome_arguments& arguments) {
-    next.kind = kind;
-    next.label = draft_.label_of(now_.name.text, now_.cat.text);
-    copy_arguments(next, arguments);
-    draft_.result.timeline.events.push_back(next);
-  }
-
-  void copy_arguments(event& next, const chrome_arguments& arguments) {
-    if (!keep_arguments_) return;
-    std::vector<argument>& kept = draft_.result.timeline.arguments;
-    next.first_argument = static_cast<std::uint32_t>(kept.size());
-    next.argument_count = static_cast<std::uint32_t>(arguments.all.size());
-    for (const chrome_argument& each : arguments.all) kept.push_back(each.owned());
-  }
-
   chrome_draft draft_;
   chrome_event now_;
+  chrome_slices slices_{draft_, now_};
+  name_map<std::vector<chrome_edge>> edges_;
   std::string key_;  ///< Scratch.
   std::int64_t base_ns_ = 0;
   std::uint64_t without_duration_ = 0;
   std::uint64_t unknown_phases_ = 0;
-  bool keep_arguments_;
 };
 
 }  // namespace brickprof::inline v1::detail

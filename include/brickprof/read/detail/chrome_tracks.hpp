@@ -21,6 +21,8 @@ namespace brickprof::inline v1::detail {
 /// Hands out the id that is asked for, or a free one if that is taken or no number.
 class id_pool {
  public:
+  static constexpr std::uint32_t first_spare = 1U << 23U;  ///< Above any id that Linux gives.
+
   std::uint32_t take(std::optional<std::uint32_t> wanted) {
     if (wanted && taken_.insert(*wanted).second) return *wanted;
     while (!taken_.insert(spare_).second) ++spare_;
@@ -29,16 +31,22 @@ class id_pool {
 
  private:
   std::set<std::uint32_t> taken_;
-  std::uint32_t spare_ = 1U << 23U;  ///< Above any id that Linux gives.
+  std::uint32_t spare_ = first_spare;
 };
 
 struct chrome_track {
   std::string pid;
   std::string tid;
+  std::uint32_t stream = 0;  ///< For device events that name none.
   std::string name = {};
   std::optional<std::uint32_t> own_thread = std::nullopt;  ///< brickprof draws one thread on several tracks.
   std::int64_t last_start = 0;                             ///< Of the complete slice before this one.
   std::int64_t last_end = -1;
+
+  /// An id that is not a number serves as a name.
+  [[nodiscard]] std::string_view title() const noexcept {
+    return name.empty() && !own_thread && !whole_number<double>(tid) ? tid : name;
+  }
 };
 
 class chrome_tracks {
@@ -50,7 +58,11 @@ class chrome_tracks {
     if (last_ < all.size() && all[last_].tid == tid && all[last_].pid == pid) return last_;
     key_.assign(pid).append(1, '\0').append(tid);
     const auto [found, is_new] = indices_.try_emplace(key_, static_cast<std::uint32_t>(all.size()));
-    if (is_new) all.push_back({std::string{pid}, std::string{tid}});
+    if (is_new) {
+      const std::uint32_t stream =
+          whole_number<std::uint32_t>(tid).value_or(id_pool::first_spare + found->second);
+      all.push_back({std::string{pid}, std::string{tid}, stream});
+    }
     return last_ = found->second;
   }
 

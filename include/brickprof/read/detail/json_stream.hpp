@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <brickprof/profile/stats.hpp>
 #include <brickprof/read/detail/json_extent.hpp>
@@ -29,9 +30,11 @@ class json_stream {
  public:
   name_map<std::string> members;  ///< The other members of the top-level object, as JSON.
   bool has_events = false;
-  std::string fault;      ///< The place and the cause, after `read` has failed.
-  std::string cut_at;     ///< Where the text stops short; empty if it is whole.
-  std::string mended_at;  ///< The first value in which `mend_strings` had work.
+  std::string fault;                        ///< The place and the cause, after `read` has failed.
+  std::string cut_at;                       ///< Where the text stops short; empty if it is whole.
+  std::string mended_at;                    ///< The first value in which `mend_strings` had work.
+  std::uint64_t skipped = 0;                ///< Malformed events.
+  std::vector<std::string> skipped_faults;  ///< The place and the cause for the first few of them.
 
   explicit json_stream(text_window& window) : window_(window) {}
 
@@ -43,6 +46,7 @@ class json_stream {
     } else if (fault.empty()) {
       cut_at = window_.place(window_.text().size());
     }
+    if (!fault.empty()) fault = placed_fault();
     return fault.empty();
   }
 
@@ -52,9 +56,13 @@ class json_stream {
   // From here on, false without a `fault` means that the input has ended.
 
   bool fail(std::size_t index, std::string_view cause) {
-    fault = window_.place(index) + ": " + std::string{cause};
+    fault = cause;
+    fault_index_ = index;
     return false;
   }
+
+  /// Finding a line's number reads the window, so it is done only for faults that are shown.
+  [[nodiscard]] std::string placed_fault() const { return window_.place(fault_index_) + ": " + fault; }
 
   /// The next byte that is not white space.
   std::optional<char> peek() {
@@ -130,7 +138,7 @@ class json_stream {
       out = unescape ? token.text : window_.text().substr(0, size);
       return true;
     });
-    window_.consume(size);
+    if (parsed) window_.consume(size);
     return parsed;
   }
 
@@ -194,27 +202,62 @@ class json_stream {
     return done > 0;
   }
 
+  /// Where the next event begins after a malformed one, whose brackets or quotes may not pair up.
+  static std::size_t next_event_in(std::string_view text) noexcept {
+    constexpr std::size_t looked_at = 4096;
+    for (std::size_t at = text.find('{', 1); at != std::string_view::npos; at = text.find('{', at + 1)) {
+      const std::size_t before = text.find_last_not_of(" \t\r\n", at - 1);
+      if (text[before] != ',' && text[at - 1] != '\n') continue;
+      const std::string_view object = text.substr(at, looked_at);
+      if (object.substr(0, measure_json(object).size).find(R"("ph")") != std::string_view::npos) return at;
+    }
+    return std::string_view::npos;
+  }
+
+  /// Moves past an event that could not be read, and the comma after it, if its end can be found.
+  bool skip_event(const json_extent& extent) {
+    if (walk_.is_fatal) return false;
+    const bool is_too_long = extent.size > read_limits::value_bytes;
+    if (!is_too_long && window_.text().size() < extent.size + text_window::usual_bytes / 2) window_.extend();
+    const std::string_view text = window_.text();
+    const std::size_t after = text.find_first_not_of(" \t\r\n", extent.size);
+    const bool has_end = extent.ends == json_extent::end::whole && extent.size > 0 &&
+                         (after == std::string_view::npos || text[after] == ',' || text[after] == ']');
+    const std::size_t next = next_event_in(has_end ? text.substr(0, extent.size) : text);
+    if (next == std::string_view::npos && !has_end) return false;
+    if (fault.empty() || fault_index_ >= next) fail(0, "a bracket or a string in the event is not closed");
+    if (skipped++ < 3) skipped_faults.push_back(placed_fault());
+    fault.clear();
+    window_.consume(next == std::string_view::npos ? extent.size : next);
+    return next != std::string_view::npos || separator(']');
+  }
+
+  /// Takes the comma after the event too.
   template <event_visitor Visit>
   bool one_event(Visit& visit) {
     const json_extent extent = measure();
-    if (!fault.empty() || extent.ends != json_extent::end::whole) return false;
-    if (!one_value(extent.size, [&](json_value& value) { return visit(walk_, value); })) return false;
+    if (!fault.empty() || extent.ends != json_extent::end::whole) return skip_event(extent);
+    const bool is_read = window_.text().starts_with('{')
+                             ? one_value(extent.size, [&](json_value& value) { return visit(walk_, value); })
+                             : fail(0, "expected a trace event, which is an object");
+    if (!is_read) return skip_event(extent);
     window_.consume(extent.size);
-    return true;
+    return separator(']');
   }
 
   template <event_visitor Visit>
   bool events(Visit& visit) {
     if (std::exchange(has_events, true)) return fail(0, R"("traceEvents" appears twice)");
     while (!accept(']')) {
-      if (peek() != '{') return peek() && fail(0, "expected a trace event, which is an object");
-      if (!(many_events(visit) || one_event(visit)) || !separator(']')) return false;
+      if (!peek()) return false;
+      if (!(peek() == '{' && many_events(visit) ? separator(']') : one_event(visit))) return false;
     }
     return true;
   }
 
   text_window& window_;
   json_walk walk_;
+  std::size_t fault_index_ = 0;
   std::uint64_t careful_until_ = 0;  ///< Trying the fast path again before here would fail again.
 };
 

@@ -23,6 +23,7 @@ class json_walk {
  public:
   std::string cause;
   const char* where = nullptr;  ///< Null if unknown.
+  bool is_fatal = false;        ///< The fault is one of the whole document, and not of one value.
 
   /// \param text Has `SIMDJSON_PADDING` readable bytes after it.
   template <std::predicate<json_value&> Visit>
@@ -47,6 +48,19 @@ class json_walk {
       }
       std::string_view key;
       if (!key_of(field, key) || !visit(key, field.value())) return false;
+    }
+    return true;
+  }
+
+  template <class Holder, std::predicate<json_value&> Visit>
+  bool elements(Holder& holder, Visit visit) {
+    simdjson::ondemand::array array;
+    if (holder.get_array().get(array) != simdjson::SUCCESS) return fail("expected an array", nullptr);
+    for (auto element : array) {
+      json_value value;
+      if (std::move(element).get(value) != simdjson::SUCCESS)
+        return fail("expected ',' or ']' after a value", next_token());
+      if (!visit(value)) return false;
     }
     return true;
   }
@@ -122,19 +136,6 @@ class json_walk {
     key = {begin, end};
     return *end == '"' || field.unescaped_key().get(key) == simdjson::SUCCESS ||
            fail("a bad escape in a key", begin);
-  }
-
-  template <class Holder, std::predicate<json_value&> Visit>
-  bool elements(Holder& holder, Visit visit) {
-    simdjson::ondemand::array array;
-    if (holder.get_array().get(array) != simdjson::SUCCESS) return fail("expected an array", nullptr);
-    for (auto element : array) {
-      json_value value;
-      if (std::move(element).get(value) != simdjson::SUCCESS)
-        return fail("expected ',' or ']' after a value", next_token());
-      if (!visit(value)) return false;
-    }
-    return true;
   }
 
   bool nested(json_value& value, const char* place, json_token& out, std::size_t depth) {

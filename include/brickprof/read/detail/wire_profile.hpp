@@ -6,9 +6,11 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <brickprof/profile/from_events.hpp>
 #include <brickprof/profile/from_rows.hpp>
+#include <brickprof/read/detail/tag_keys.hpp>
 #include <brickprof/read/detail/wire_capture.hpp>
 
 namespace brickprof::inline v1::detail::wire {
@@ -18,11 +20,14 @@ class profile_builder {
  public:
   explicit profile_builder(capture& from) : from_(from) {}
 
-  profile build(std::uint64_t damaged_bytes) {
+  profile build(std::uint64_t damaged_bytes, const std::vector<std::string>& tag_keys) {
     result_.clock = from_.clock_name;
     result_.epoch = from_.boots.back().epochs.back().number;
     result_.wall_base_ns = from_.boots.front().wall_base_ns;
     result_.timeline.arguments = std::move(from_.arguments);
+    for (argument& each : result_.timeline.arguments) {
+      if (is_tag_key(each.key, tag_keys)) each.role = argument_role::tag;
+    }
     std::uint64_t rate = 0;  // A boot whose headers were all lost takes its neighbour's.
     for (const boot& run : from_.boots) rate = rate != 0 ? rate : run.ticks_per_second.value_or(0);
     for (boot& run : from_.boots) {
@@ -32,7 +37,7 @@ class profile_builder {
     }
     result_.clock_stopped = clock_stood_ && !clock_ran_;
     for (auto& [id, each] : from_.threads) result_.threads.push_back(std::move(each));
-    if (from_.kept_events) derive_from_events(result_);
+    if (from_.kept_events) derive_from_events(result_, tag_keys);
     use_totals();
     for (const thread_stats& each : result_.threads) from_.processes.try_emplace(each.process);
     for (auto& [id, name] : from_.processes) result_.processes.push_back({id, std::move(name)});
