@@ -12,18 +12,21 @@ namespace detail {
 
 /// "oneShotAllReduce<half>" gives " one shot all reduce half ", and "NCCLKernel2" gives " nccl kernel 2 ".
 inline std::string spaced_words(std::string_view name) {
-  const auto is_in = [&](std::size_t at, char first, char last) {
-    return at < name.size() && name[at] >= first && name[at] <= last;
+  const auto kind_at = [&](std::size_t at) {
+    const char byte = at < name.size() ? name[at] : ' ';
+    if (byte >= 'a' && byte <= 'z') return 'a';
+    if (byte >= 'A' && byte <= 'Z') return 'A';
+    return byte >= '0' && byte <= '9' ? '0' : ' ';
   };
   std::string words = " ";
+  char before = ' ';
   for (std::size_t at = 0; at <= name.size(); ++at) {
-    const bool is_upper = is_in(at, 'A', 'Z');
-    const bool is_digit = is_in(at, '0', '9');
-    const bool is_kept = is_upper || is_digit || is_in(at, 'a', 'z');
-    const bool begins = is_digit != is_in(at - 1, '0', '9') ||
-                        (is_upper && (is_in(at - 1, 'a', 'z') || is_in(at + 1, 'a', 'z')));
-    if ((begins || !is_kept) && words.back() != ' ') words += ' ';
-    if (is_kept) words += is_upper ? static_cast<char>(name[at] - 'A' + 'a') : name[at];
+    const char kind = kind_at(at);
+    const bool begins = kind == 'A' ? before != 'A' || kind_at(at + 1) == 'a'
+                                    : kind != before && (kind != 'a' || before == '0');
+    if (begins && before != ' ') words += ' ';
+    if (kind != ' ') words += kind == 'A' ? static_cast<char>(name[at] - 'A' + 'a') : name[at];
+    before = kind;
   }
   return words;
 }

@@ -9,6 +9,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -110,48 +111,68 @@ class event_tags {
     }
   }
 
+  /// The groups that have one key, and its value in each.
+  using key_uses = std::vector<std::pair<std::uint32_t, std::string_view>>;
+
   /// From the key that is kept longest to the one that goes first.
-  [[nodiscard]] std::vector<std::string> keys_by_worth(const std::vector<std::string>& first_keys) const {
-    name_map<name_map<std::string>> values;
-    for (const name_map<std::string>& tags : groups.all) {
-      for (const auto& [key, value] : tags) values[key].try_emplace(value);
+  static std::vector<const name_map<key_uses>::value_type*> by_worth(
+      const name_map<key_uses>& uses, const std::vector<std::string>& first_keys) {
+    std::vector<const name_map<key_uses>::value_type*> keys;
+    std::vector<std::size_t> costs;
+    for (const auto& each : uses) {
+      std::unordered_map<std::string_view, std::uint32_t> values;
+      for (const auto& use : each.second) values.try_emplace(use.second);
+      const bool is_asked = std::find(first_keys.begin(), first_keys.end(), each.first) != first_keys.end();
+      const std::size_t rank = values.size() > max_tag_groups ? 3
+                               : each.first == "phase"        ? 0
+                               : is_asked                     ? 1
+                                                              : 2;
+      costs.push_back(rank * max_tag_groups + values.size());
+      keys.push_back(&each);
     }
-    std::vector<std::string> keys;
-    keys.reserve(values.size());
-    for (const auto& each : values) keys.push_back(each.first);
-    const auto cost = [&](const std::string& key) {
-      const std::size_t count = values[key].size();
-      if (count > max_tag_groups) return count + 2 * max_tag_groups;
-      if (key == "phase") return std::size_t{0};
-      const bool is_asked = std::find(first_keys.begin(), first_keys.end(), key) != first_keys.end();
-      return is_asked ? count : count + max_tag_groups;
-    };
-    sort_rows(keys, [&](const std::string& a, const std::string& b) { return cost(a) < cost(b); });
-    return keys;
+    std::vector<const name_map<key_uses>::value_type*> sorted;
+    sorted.reserve(keys.size());
+    for (const std::size_t at :
+         sorted_indices(keys.size(), [&](std::size_t a, std::size_t b) { return costs[a] < costs[b]; }))
+      sorted.push_back(keys[at]);
+    return sorted;
+  }
+
+  /// Splits the groups into parts by one key after another, until there are too many parts. Returns the key
+  /// that was one too many, and adds those before it to `kept`.
+  std::string choose_keys(const std::vector<std::string>& first_keys, name_map<std::string>& kept) const {
+    name_map<key_uses> uses;
+    for (std::uint32_t at = 0; at < groups.all.size(); ++at) {
+      for (const auto& [key, value] : groups.all[at]) uses[key].emplace_back(at, value);
+    }
+    std::vector<std::uint32_t> part_of(groups.all.size());  // Part 0 has none of the keys so far.
+    std::vector<std::size_t> sizes{groups.all.size()};
+    std::size_t parts = 0;
+    for (const auto* key : by_worth(uses, first_keys)) {
+      std::map<key_uses::value_type, std::uint32_t> split;
+      for (const auto& [group, value] : key->second) {
+        std::uint32_t& part = part_of[group];
+        if (--sizes[part] == 0 && part != 0) --parts;
+        part = split.try_emplace({part, value}, static_cast<std::uint32_t>(sizes.size())).first->second;
+        if (part == sizes.size()) sizes.push_back(0);
+        if (sizes[part]++ == 0) ++parts;
+      }
+      if (parts > max_tag_groups) return key->first;
+      kept.try_emplace(key->first);
+    }
+    return {};
   }
 
   void reduce(const std::vector<std::string>& first_keys) {
-    const std::vector<std::string> keys = keys_by_worth(first_keys);
+    name_map<std::string> kept;
+    const std::string left_out = choose_keys(first_keys, kept);
     tag_sets fewer;
     std::vector<std::uint32_t> moved_to;
-    const auto keep = [&](std::size_t key_count) {
-      name_map<std::string> kept;
-      for (std::size_t at = 0; at < key_count; ++at) kept.try_emplace(keys[at]);
-      fewer = {};
-      moved_to.clear();
-      for (name_map<std::string> tags : groups.all) {
-        std::erase_if(tags, [&](const auto& tag) { return !kept.contains(tag.first); });
-        moved_to.push_back(fewer.number_of(tags));
-      }
-      return fewer.all.size() <= max_tag_groups;
-    };
-    std::size_t fits = 0;
-    for (std::size_t too_many = keys.size(); too_many - fits > 1;) {
-      const std::size_t middle = (fits + too_many) / 2;
-      (keep(middle) ? fits : too_many) = middle;
+    moved_to.reserve(groups.all.size());
+    for (name_map<std::string> tags : groups.all) {
+      std::erase_if(tags, [&](const auto& tag) { return !kept.contains(tag.first); });
+      moved_to.push_back(fewer.number_of(tags));
     }
-    keep(fits);
-
     for (std::uint32_t& group : group_of_) {
       if (group == tag_sets::none) continue;
       const std::size_t had = groups.all[group].size();
@@ -160,7 +181,7 @@ class event_tags {
     }
     groups = std::move(fewer);
     lost.what = loss_name;
-    lost.remedy = "with \"" + keys[fits] + "\" there are over " + std::to_string(max_tag_groups) +
+    lost.remedy = "with \"" + left_out + "\" there are over " + std::to_string(max_tag_groups) +
                   " groups; give it fewer values, or name the keys that matter with --by";
   }
 

@@ -143,17 +143,8 @@ class chrome_draft {
     std::vector<key> keys;
     keys.reserve(all.size());
     for (const event& each : all) keys.push_back({each.start, keys.size()});
-    const bool children_first = children_first_votes > 0 && !is_own;
     std::sort(keys.begin(), keys.end(), [&](const key& a, const key& b) {
-      if (a.start != b.start) return a.start < b.start;
-      const auto rank = [&](std::size_t index) {
-        const event& each = all[index];
-        const bool encloses = !is_own && (each.kind == event_kind::step ||
-                                          (on_device(each.kind) && meaning_of(each).is_control_flow));
-        const bool later_first = children_first && each.kind == event_kind::scope;
-        return std::tuple{~each.duration, !encloses, later_first ? ~index : index};
-      };
-      return rank(a.index) < rank(b.index);
+      return a.start != b.start ? a.start < b.start : rank_of(a.index) < rank_of(b.index);
     });
     for (std::size_t first = 0; first < all.size(); ++first) {
       const event held = all[first];
@@ -165,6 +156,15 @@ class chrome_draft {
   }
 
  private:
+  /// Among events that start together, what encloses comes first.
+  [[nodiscard]] std::pair<std::uint64_t, std::size_t> rank_of(std::size_t index) const noexcept {
+    const event& each = result.timeline.events[index];
+    if (is_own || each.kind == event_kind::step || (on_device(each.kind) && meaning_of(each).is_control_flow))
+      return {~each.duration, index};
+    const bool later_first = children_first_votes > 0 && each.kind == event_kind::scope;
+    return {~each.duration, later_first ? ~index : index + result.timeline.events.size()};
+  }
+
   std::unordered_map<std::size_t, std::uint32_t> labels_;  ///< A cache before `timeline::intern`, by hash.
   std::vector<label_meaning> meanings_;                    ///< By label.
   std::vector<std::uint32_t> recent_arguments_;            ///< Where a run of them begins, by its hash.

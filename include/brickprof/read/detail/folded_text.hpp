@@ -30,7 +30,10 @@ class folded_text {
     if (pattern.starts_with('!')) return !matches(pattern.substr(1));
     for (;;) {
       const std::string_view choice = pattern.substr(0, pattern.find('|'));
-      if (fits(std::any_of(choice.begin(), choice.end(), is_capital) ? written_ : folded_, choice))
+      if (fits(std::any_of(choice.begin(), choice.end(), [](char letter) { return is_capital(letter); })
+                   ? written_
+                   : folded_,
+               choice))
         return true;
       if (choice.size() == pattern.size()) return false;
       pattern.remove_prefix(choice.size() + 1);

@@ -12,7 +12,8 @@
 namespace brickprof::inline v1::detail {
 
 inline bool is_tag_key(std::string_view key, const std::vector<std::string>& asked) {
-  return key == "phase" || key == "layer" || std::find(asked.begin(), asked.end(), key) != asked.end();
+  return key == "phase" || key == "layer" ||
+         (!asked.empty() && std::find(asked.begin(), asked.end(), key) != asked.end());
 }
 
 inline void warn_of_unknown_tags(profile& result, const std::vector<std::string>& asked) {
