@@ -119,13 +119,15 @@ constexpr constant_index<Keys> index_names(const brick_entry* entries, std::size
 template <std::size_t Count>
 struct value_index {
   std::uint64_t values[Count + 1]{};
-  constant_index<Count> index;
-  bool dense = true;  // Each value is its position in the list.
+  constant_index<Count> index;  // Empty if they are dense.
+  bool dense = true;            // Each value is its position in the list.
 
   constexpr explicit value_index(const brick_entry* entries) noexcept {
     for (std::size_t slot = 0; slot != Count; ++slot) {
       values[slot] = entries[slot].value;
       dense = dense && values[slot] == slot;
+    }
+    for (std::size_t slot = 0; !dense && slot != Count; ++slot) {
       index.add(mix(0, values[slot]), slot, slot,
                 [&](std::uint32_t other) { return values[other] == values[slot]; });
     }

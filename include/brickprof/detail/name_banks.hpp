@@ -42,7 +42,7 @@ class name_banks {
     for (table& each : tables_) each.make_room(current);
   }
 
-  void forget_pins() noexcept {
+  BRICKPROF_DETAIL_COLD void forget_pins() noexcept {
     for (table& each : tables_) each.forget_pins();
   }
 

@@ -88,13 +88,13 @@ BRICKPROF_DETAIL_INLINE void sample_next_step(engine<Setup>& core, thread_contex
   auto& steps = sampler_of(core, thread).steps;
   end_window(core, thread, ticks);
   core.beat.store(steps.step(ticks, thread.id.own()));
-  core.grant_ticket(thread, core.advance_token(), steps.is_counting());
+  core.grant_ticket(thread, core.token.advance(), steps.is_counting());
 }
 
 /// Whether this thread times its calls now.
 template <profiler_setup Setup>
 BRICKPROF_DETAIL_OUTLINE bool renew_decision(engine<Setup>& core, thread_context<Setup>& thread) noexcept {
-  const std::uint64_t token = core.present_token();
+  const std::uint64_t token = core.token.present();
   follow_steps(core, thread);
   const bool counting = sampler_of(core, thread).steps.is_counting();
   core.grant_ticket(thread, token, counting);
@@ -114,7 +114,7 @@ BRICKPROF_DETAIL_COLD void stop_counting(engine<Setup>& core, thread_context<Set
   auto& steps = sampler_of(core, thread).steps;
   if (!steps.is_counting()) return;
   steps.stop_counting(assign_counts(core, thread, steps.last_class(), false));
-  core.grant_ticket(thread, core.present_token(), false);
+  core.grant_ticket(thread, core.token.present(), false);
 }
 
 /// Counts the call and returns true, or returns false if it is to be timed. A brick whose time could not be

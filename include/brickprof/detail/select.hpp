@@ -2,10 +2,10 @@
 // Sorts a profiler's arguments by kind, and stops each misuse at one message.
 
 #include <concepts>
+#include <cstddef>
 #include <type_traits>
 
 #include <boost/hana/basic_tuple.hpp>
-#include <boost/hana/fold_left.hpp>
 
 #include <brickprof/concepts.hpp>
 #include <brickprof/options.hpp>
@@ -56,21 +56,21 @@ concept replaces = (role_of<Newer> != policy_role::none && role_of<Newer> == rol
 
 // Hana works on values, and these stand for the policies.
 template <class Policy>
-struct token {};
-
-template <class Test>
-struct add_if {
-  template <class... Kept, class Policy>
-  auto operator()(policies<Kept...> /*so_far*/, token<Policy> /*next*/) const {
-    return std::conditional_t<Test::template value<Policy>, policies<Kept..., Policy>, policies<Kept...>>{};
-  }
+struct token {
+  using type = Policy;
 };
 
-/// The policies that pass a test, as a bundle. A fold, because `hana::filter` is several times slower to
-/// include.
+template <class... A, class... B>
+policies<A..., B...> operator+(policies<A...>, policies<B...>) {
+  return {};
+}
+
+/// The policies that pass a test, as a bundle. Including `hana::filter` or `hana::fold_left` would add a
+/// twentieth or more to the compile time of an instrumented file.
 template <class Test, class... Policies>
 using those =
-    decltype(hana::fold_left(hana::basic_tuple<token<Policies>...>{}, policies<>{}, add_if<Test>{}));
+    decltype((policies<>{} + ... +
+              std::conditional_t<Test::template value<Policies>, policies<Policies>, policies<>>{}));
 
 struct is_recorder {
   template <class Policy>
@@ -97,14 +97,9 @@ struct still_needed {
                                           : survives<Given...>::template value<Default>;
 };
 
-template <class... A, class... B>
-policies<A..., B...> join(policies<A...>, policies<B...>) {
-  return {};
-}
-
 template <template <class...> class Keep, class... Older, class... Newer>
 auto overlay(policies<Older...>, policies<Newer...> newer) {
-  return decltype(join(those<Keep<Newer...>, Older...>{}, newer)){};
+  return decltype(those<Keep<Newer...>, Older...>{} + newer){};
 }
 
 template <class... Given>
@@ -129,13 +124,20 @@ auto flatten([[maybe_unused]] policies<Given...> given) {
   }
 }
 
+template <class... Policies>
+consteval std::size_t position_of_role(policy_role wanted) {
+  std::size_t at = 0;
+  static_cast<void>(((role_of<Policies> != wanted && ++at != 0) && ...));
+  return at;
+}
+
+/// `void` if no policy has the role.
 template <policy_role Role, class... Policies>
 struct first_in_role {
-  using type = void;
+  static constexpr std::size_t at = position_of_role<Policies...>(Role);
+  using tokens = hana::basic_tuple<token<Policies>..., token<void>>;
+  using type = typename std::remove_cvref_t<decltype(hana::at_c<at>(tokens{}))>::type;
 };
-template <policy_role Role, class First, class... Rest>
-struct first_in_role<Role, First, Rest...>
-    : std::conditional_t<role_of<First> == Role, std::type_identity<First>, first_in_role<Role, Rest...>> {};
 
 template <class Sink>
 concept timeline_sink = policy_of_kind<Sink, kind::sink> && Sink::needs_events;

@@ -16,6 +16,9 @@ struct uint128 {
   std::uint64_t low, high;
 
   BRICKPROF_DETAIL_INLINE static constexpr uint128 product(std::uint64_t a, std::uint64_t b) noexcept {
+#ifdef __SIZEOF_INT128__
+    return {a * b, static_cast<std::uint64_t>(__uint128_t{a} * b >> 64U)};
+#else
     if ((a | b) >> 32U == 0) [[likely]] {
       return {a * b, 0};
     }
@@ -23,6 +26,7 @@ struct uint128 {
     const std::uint64_t across = (a >> 32U) * (b & UINT32_MAX) + (lows >> 32U);
     const std::uint64_t middle = (a & UINT32_MAX) * (b >> 32U) + (across & UINT32_MAX);
     return {a * b, (a >> 32U) * (b >> 32U) + (across >> 32U) + (middle >> 32U)};
+#endif
   }
 
   BRICKPROF_DETAIL_INLINE constexpr uint128 operator+(uint128 other) const noexcept {
