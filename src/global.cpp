@@ -7,7 +7,8 @@
 namespace brickprof::inline v1::detail {
 
 template class profiler_subject<global_profiler>;
-template std::uint64_t close_with_extras(global_scope&, std::uint64_t) noexcept;
+template std::uint64_t close_with_work(global_scope&, std::uint64_t) noexcept;
+template std::uint64_t close_with_tags(global_scope&, std::uint64_t) noexcept;
 template std::uint64_t resume_close(global_scope&, progress) noexcept;
 
 }  // namespace brickprof::inline v1::detail

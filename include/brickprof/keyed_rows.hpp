@@ -8,10 +8,9 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 #include <brickprof/cell.hpp>
-#include <brickprof/name.hpp>
+#include <brickprof/detail/key_index.hpp>
 
 namespace brickprof::inline v1 {
 
@@ -26,76 +25,33 @@ class keyed_rows {
 
   /// For the writer. `full` if the key is not there.
   [[nodiscard]] BRICKPROF_DETAIL_INLINE std::uint32_t find(const Key& key) const noexcept {
-    return std::uint32_t{buckets_[place_of(key)]} - 1;
+    return keys_.find(key);
   }
 
-  std::uint32_t find_or_add(const Key& key) noexcept {
-    const std::size_t at = place_of(key);
-    if (buckets_[at] != 0) return buckets_[at] - 1U;
-    const std::uint32_t index = size_.peek();
-    if (index == Capacity) return full;
-    entries_[index].key.store(key);
-    buckets_[at] = static_cast<bucket>(index + 1);
-    size_.store(index + 1);
-    return index;
-  }
+  std::uint32_t find_or_add(const Key& key) noexcept { return keys_.find_or_add(key); }
 
-  [[nodiscard]] std::uint32_t size() const noexcept { return size_.load(); }
+  [[nodiscard]] std::uint32_t size() const noexcept { return keys_.size(); }
 
   /// For the writer.
-  [[nodiscard]] Key key_at(std::uint32_t index) const noexcept { return entries_[index].key.peek(); }
+  [[nodiscard]] Key key_at(std::uint32_t index) const noexcept { return keys_[index].peek(); }
 
-  published<Row, Concurrent>& operator[](std::uint32_t index) noexcept { return entries_[index].row; }
+  published<Row, Concurrent>& operator[](std::uint32_t index) noexcept { return rows_[index]; }
 
   void clear() noexcept {
-    const std::uint32_t used = size_.peek();
-    if (used == 0) return;
-    size_.store(0);
-    for (std::uint32_t index = 0; index < used; ++index) entries_[index].row.clear();
-    for (bucket& each : buckets_) each = 0;
+    for (std::uint32_t left = keys_.clear(); left > 0; --left) rows_[left - 1].clear();
   }
 
   /// Calls `visit(key, row)` in order. A row too busy to be read is passed as zeros.
   template <std::invocable<const Key&, const Row&> Visit>
   void for_each(Visit visit) const {
-    const std::uint32_t used = size_.load();
-    for (std::uint32_t index = 0; index < used; ++index) {
-      visit(entries_[index].key.load(), entries_[index].row.read().value_or(Row{}));
-    }
+    const std::uint32_t used = size();
+    for (std::uint32_t index = 0; index < used; ++index)
+      visit(keys_[index].load(), rows_[index].read().value_or(Row{}));
   }
 
  private:
-  static constexpr std::size_t bucket_count = detail::bucket_count((Capacity + 1) / 2);
-
-  using bucket = std::conditional_t<(Capacity < UINT16_MAX), std::uint16_t, std::uint32_t>;
-
-  /// The bucket that holds the key, or the empty one where it would go.
-  [[nodiscard]] BRICKPROF_DETAIL_INLINE std::size_t place_of(const Key& key) const noexcept {
-    std::size_t at = detail::first_bucket<bucket_count>(hash(key));
-    for (; buckets_[at] != 0; at = (at + 1) % bucket_count) {
-      if (__builtin_memcmp(&entries_[buckets_[at] - 1U].key.peek(), &key, sizeof(Key)) == 0) [[likely]] {
-        break;
-      }
-    }
-    return at;
-  }
-
-  BRICKPROF_DETAIL_INLINE static std::uint64_t hash(const Key& key) noexcept {
-    std::uint64_t words[sizeof(Key) / sizeof(std::uint64_t)];
-    __builtin_memcpy(words, &key, sizeof(Key));
-    std::uint64_t state = 0;
-    for (const std::uint64_t word : words) state = detail::mix(state, word);
-    return state;
-  }
-
-  struct entry {
-    row_cell<Key, Concurrent> key;
-    published<Row, Concurrent> row;
-  };
-
-  cell<std::uint32_t, Concurrent> size_;
-  bucket buckets_[bucket_count];  // An entry's index plus one. Only the writer reads them.
-  entry entries_[Capacity];
+  detail::key_index<Key, Capacity, Concurrent> keys_;
+  published<Row, Concurrent> rows_[Capacity];
 };
 
 }  // namespace brickprof::inline v1

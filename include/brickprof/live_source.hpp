@@ -330,7 +330,7 @@ class live_source {
     event_cursor cursor = held([&] { return log.events(marked_); });
     event_sample stored;
     field fields[config::max_fields];
-    argument_view arguments[config::max_fields];
+    argument_view arguments[detail::argument_room(config::max_fields)];
     while (held([&] { return log.previous(cursor, stored, fields); }) && is_current()) {
       event_view view =
           detail::decode_event(stored, arguments, [&](std::uint64_t number) { return text_of(number); });

@@ -131,6 +131,12 @@ struct tagged_row {
   call_sums untimed = {};  ///< Under `sample_steps`, the estimate of the calls that `totals` lacks.
 };
 
+/// The samples in one of the `log_buckets` of the `tagged_row` that is given next.
+struct tagged_bucket_row {
+  std::uint32_t bucket;
+  std::uint64_t count;
+};
+
 /// A brick's time on devices.
 struct device_row {
   std::uint32_t slot;

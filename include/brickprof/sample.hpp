@@ -20,7 +20,7 @@ namespace brickprof::inline v1 {
 /// A *slot* is a brick's number: the listed bricks in order, then `unlisted_slot`, `step_slot`, and the
 /// dynamic names as they are first seen.
 template <std::size_t Listed, std::size_t Dynamic, std::unsigned_integral Tick, bool Concurrent,
-          bool Sampled = false>
+          bool Sampled = false, bool Quantiles = false>
 struct shard_config {
   static constexpr std::uint32_t unlisted_slot = Listed;
   static constexpr std::uint32_t step_slot = Listed + 1;
@@ -33,7 +33,10 @@ struct shard_config {
   /// Whether `sample_steps` leaves some calls untimed, and so unseen by storages.
   static constexpr bool sampled = Sampled;
 
-  /// The most fields that one event carries: its tags, its arguments and up to three of its own.
+  /// Whether the profiler has a storage of histograms, so that quantiles are wanted.
+  static constexpr bool quantiles = Quantiles;
+
+  /// The most fields that one event carries: its tags, its arguments and up to four of its own.
   static constexpr std::uint32_t max_fields = Concurrent || has_os ? 32 : 8;
 
   using tick = Tick;  ///< Wide enough for one duration.
@@ -107,7 +110,21 @@ struct event_sample {
   event_kind kind = event_kind::scope;
   std::uint32_t field_count = 0;
   const field* fields = nullptr;
+#if BRICKPROF_HAS_OS
+  std::uint32_t tag_count =
+      0;  ///< How many of the last fields are tags. Bare metal does not tell them apart.
+#endif
 };
+
+namespace detail {
+#if BRICKPROF_HAS_OS
+constexpr std::uint32_t tag_count(const event_sample& of) noexcept { return of.tag_count; }
+constexpr void set_tag_count(event_sample& of, std::uint32_t count) noexcept { of.tag_count = count; }
+#else
+constexpr std::uint32_t tag_count(const event_sample& /*of*/) noexcept { return 0; }
+constexpr void set_tag_count(event_sample& /*of*/, std::uint32_t /*count*/) noexcept {}
+#endif
+}  // namespace detail
 
 /// The state that a storage or a probe keeps outside its shard, as its hooks see it.
 template <class Policy, class Context, class Frame>

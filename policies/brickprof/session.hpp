@@ -32,8 +32,10 @@ using global_scope = scope_state<global_profiler::setup_type>;
 #if BRICKPROF_COMPILED && BRICKPROF_GLOBAL && defined(__OPTIMIZE__)
 /// \cond
 extern template class __attribute__((visibility("default"))) detail::profiler_subject<global_profiler>;
-// So are the two long ways to close a scope. Opening stays here: each library has a ticket of its own.
-extern template __attribute__((visibility("default"))) std::uint64_t detail::close_with_extras(
+// So are the long ways to close a scope. Opening stays here: each library has a ticket of its own.
+extern template __attribute__((visibility("default"))) std::uint64_t detail::close_with_work(
+    detail::global_scope&, std::uint64_t) noexcept;
+extern template __attribute__((visibility("default"))) std::uint64_t detail::close_with_tags(
     detail::global_scope&, std::uint64_t) noexcept;
 extern template __attribute__((visibility("default"))) std::uint64_t detail::resume_close(
     detail::global_scope&, detail::progress) noexcept;

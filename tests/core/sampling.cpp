@@ -44,8 +44,9 @@ struct entries {
   };
 };
 
-using sampled = manual_profiler<bp::sample_steps<16>, actors, entries, bp::dynamic_names<8, 256>,
-                                bp::storage::basic_call_tree<16>, bp::storage::basic_by_tag<16, "phase">>;
+using sampled =
+    manual_profiler<bp::sample_steps<16>, actors, entries, bp::dynamic_names<8, 256>, bp::storage::histogram,
+                    bp::storage::basic_call_tree<16>, bp::storage::basic_by_tag<16, "phase">>;
 
 /// A profiler, and what it ought to find.
 struct engine {
@@ -212,6 +213,9 @@ TEST_CASE("one long prefill counts once if it was timed, and is reported if it w
     const auto phases = bp::by_tag(result, "phase");
     CHECK(stats(phases.at(1), "A").total_ns + missing == prefill_ns);
     CHECK(real(stats(phases.at(0), "A").total_ns) == Approx(199'000).epsilon(0.16));
+    CHECK(phases.at(0).steps.durations.count() == 199);
+    CHECK(phases.at(0).steps.quantile_ns(0.99) == 1000);
+    CHECK(phases.at(1).steps.quantile_ns(0.5) == real(prefill_ns));
     timed += missing == 0 ? 1 : 0;
   }
   CHECK((timed > 6 && timed < 40));

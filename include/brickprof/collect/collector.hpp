@@ -76,6 +76,7 @@ class collector {
   BRICKPROF_DETAIL_API void operator()(const device_row& row);
   BRICKPROF_DETAIL_API void operator()(const call_row& row);
   BRICKPROF_DETAIL_API void operator()(const tagged_row& row);
+  BRICKPROF_DETAIL_API void operator()(const tagged_bucket_row& row);
   BRICKPROF_DETAIL_API void operator()(const metric_row& row);
   BRICKPROF_DETAIL_API void operator()(const estimate_row& row);
   BRICKPROF_DETAIL_API void operator()(const sampling_row& row);
@@ -114,6 +115,7 @@ class collector {
   detail::call_paths paths_;
   std::map<const void*, std::shared_ptr<void>> scratch_;
   std::map<name_map<std::string>, std::map<std::uint32_t, timing>> tagged_;
+  distribution tagged_durations_;  // Those of the next `tagged_row`.
   std::map<std::uint32_t, std::pair<std::uint64_t, metric_stats>> metrics_;  // With the time of `last`.
 };
 

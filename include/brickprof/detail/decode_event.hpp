@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <brickprof/detail/packed_work.hpp>
 #include <brickprof/sample.hpp>
 #include <brickprof/source.hpp>
 
@@ -11,7 +12,24 @@ namespace brickprof::inline v1::detail {
 
 inline constexpr event_view blank_event{};
 
-/// Spreads a stored event's fields over a view. `arguments` needs room for all of them.
+/// How many arguments an event of so many fields can have, once its work is unpacked.
+constexpr std::size_t argument_room(std::size_t fields) noexcept { return has_os ? fields + 2 : fields; }
+
+/// Returns how many of the fields are not 0.
+inline std::size_t spread_work(const work& done, argument_view* to) noexcept {
+  std::size_t count = 0;
+  const auto add = [&](std::string_view key, amount size) {
+    if (size.value != 0)
+      to[count++] = {key, value_type::unsigned_integer, size.value, {}, argument_role::work};
+  };
+  add("elements", done.elements);
+  add("bytes_in", done.bytes_in);
+  add("bytes_out", done.bytes_out);
+  add("flops", done.flops);
+  return count;
+}
+
+/// Spreads a stored event's fields over a view. `arguments` needs their `argument_room`.
 template <std::invocable<std::uint64_t> TextOf>
 BRICKPROF_DETAIL_INLINE event_view decode_event(const event_sample& stored, argument_view* arguments,
                                                 TextOf text_of) noexcept {
@@ -23,6 +41,7 @@ BRICKPROF_DETAIL_INLINE event_view decode_event(const event_sample& stored, argu
   view.thread = stored.thread;
   view.kind = stored.kind;
   std::size_t count = 0;
+  work done;
   for (const field& each : std::span{stored.fields, stored.field_count}) {
     switch (each.key) {
       case field::amount: view.amount = each.bits; break;
@@ -36,10 +55,19 @@ BRICKPROF_DETAIL_INLINE event_view decode_event(const event_sample& stored, argu
         view.direction = static_cast<transfer_direction>(each.bits >> 48U);
         break;
       default:
+        if (has_os && packed_work::is_key(each.key)) {
+          packed_work::unpack(each, done);
+          break;
+        }
         arguments[count++] = each.type == value_type::text
                                  ? argument_view{text_of(each.key), each.type, 0, text_of(each.bits)}
                                  : argument_view{text_of(each.key), each.type, each.bits};
     }
+  }
+  if constexpr (has_os) {
+    for (std::size_t at = count - tag_count(stored); at < count; ++at)
+      arguments[at].role = argument_role::tag;
+    count += spread_work(done, arguments + count);
   }
   view.arguments = {arguments, count};
   return view;

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <utility>
 
 #include <brickprof/detail/engine.hpp>
+#include <brickprof/detail/packed_work.hpp>
 
 namespace brickprof::inline v1::detail {
 
@@ -31,6 +33,14 @@ class event_builder {
     }
   }
 
+  void add_work([[maybe_unused]] const work* done) noexcept {
+    if constexpr (Setup::events_carry_work) {
+      if (done == nullptr) return;
+      add_pair(packed_work::flops_and_elements, done->flops, packed_work::large_elements, done->elements);
+      add_pair(packed_work::bytes_in_and_out, done->bytes_in, packed_work::large_bytes_out, done->bytes_out);
+    }
+  }
+
   /// Moves over the arguments that one open scope was given.
   void take_arguments(std::uint32_t owner) noexcept {
     auto& open = thread_.arguments;
@@ -51,14 +61,16 @@ class event_builder {
     if constexpr (Setup::has_events) add_tags(thread_.tags);
   }
 
-  /// A tag and those outside it, unless an argument or an inner tag has the same key.
+  /// A tag and those outside it, unless an argument or an inner tag has the same key. Add them last.
   void add_tags([[maybe_unused]] const active_tag* innermost) noexcept {
     if constexpr (Setup::has_events) {
+      const std::uint32_t before = count_;
       for (const active_tag* tag = innermost; tag != nullptr; tag = tag->outer) {
         std::uint32_t at = 0;
         while (at < count_ && fields_[at].key != tag->stored.key) ++at;
         if (at == count_) add(tag->stored);
       }
+      if constexpr (marks_tags) tag_count_ = count_ - before;
     }
   }
 
@@ -68,15 +80,25 @@ class event_builder {
     if constexpr (Setup::has_events) {
       if (kind <= event_kind::span && duration < core_.timeline.shortest.peek()) return;
       if (kind != event_kind::scope) core_.axis.include(start);
-      const event_sample event{start, duration, slot, thread_.id.peek(), kind, count_, fields_};
+      event_sample event{start, duration, slot, thread_.id.peek(), kind, count_, fields_};
+      if constexpr (marks_tags) set_tag_count(event, tag_count_);
       recorders_of<Setup>::record(event, core_.objects, to, thread_.of_recorders);
     }
   }
 
  private:
+  static constexpr bool marks_tags = has_os && Setup::has_events;
+
+  void add_pair(std::uint32_t key, amount any, std::uint32_t key_if_large, amount small) noexcept {
+    if (small.value >= packed_work::small_limit) add(key_if_large, std::exchange(small.value, 0));
+    if ((any.value | small.value) != 0)
+      add(field{key | static_cast<std::uint32_t>(small.value), value_type::unsigned_integer, any.value});
+  }
+
   engine<Setup>& core_;
   thread_context<Setup>& thread_;
   std::uint32_t count_ = 0;
+  [[no_unique_address]] only_if<marks_tags, std::uint32_t> tag_count_{};
   field fields_[Setup::has_events ? Setup::config::max_fields : 1];
 };
 

@@ -33,7 +33,11 @@ void write_call(engine<Setup>& core, thread_context<Setup>& thread, std::uint32_
     recorders::record(call, core.objects, shards, thread.of_recorders, took);
     if constexpr (Setup::has_events) {
       event_builder<Setup> event{core, thread};
-      if (call.kind == event_kind::step) event.add(field::amount, call.work->elements.value);
+      if (call.kind == event_kind::step) {
+        event.add(field::amount, call.work->elements.value);
+      } else {
+        event.add_work(call.work);
+      }
       event.add(arguments);
       event.add_tags();
       event.write(shards, call.kind, call.slot, position_of(core, end) - call.duration, call.duration);
@@ -200,6 +204,8 @@ BRICKPROF_DETAIL_OUTLINE void write_device_op(engine<Setup>& core, const device_
               op.stream | std::uint64_t{op.device} << 32U | static_cast<std::uint64_t>(op.direction) << 48U);
     event.add(field::amount, op.bytes);
     event.add(field::flow, ticket.flow);
+    // A launched operation's tags are on its launch. Those in force now are of other work.
+    if (has_os && ticket.flow == 0) event.add_tags();
     event.write(shards, op.kind, ticket.slot, start, duration);
   });
 }

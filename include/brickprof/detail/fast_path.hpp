@@ -44,7 +44,7 @@ BRICKPROF_DETAIL_INLINE std::uint64_t* try_prepare(engine<Setup>& core, scope_st
 }
 
 /// `finish` for a scope of the present epoch that has no arguments, as far as it goes without declining.
-template <bool WithExtras, profiler_setup Setup>
+template <bool WithWork, bool WithTags, profiler_setup Setup>
 BRICKPROF_DETAIL_INLINE progress try_finish(engine<Setup>& core, scope_state<Setup>& scope,
                                             std::uint64_t end) noexcept {
   using recorders = recorders_of<Setup>;
@@ -69,10 +69,9 @@ BRICKPROF_DETAIL_INLINE progress try_finish(engine<Setup>& core, scope_state<Set
     return {end};
   }
   sample call{marks->slot, event_kind::scope, duration, 0, duration};
-  if constexpr (WithExtras) {
-    call.work = scope.work_done();
-    call.tags = data.tags();
-  }
+  if constexpr (WithWork) call.work = &scope.declared;
+  active_tag* const tags = WithTags ? data.tags() : nullptr;
+  call.tags = tags;
 
   if constexpr (recorders::any_takes_calls) {
     const std::uint64_t covered = marks->covered + duration;
@@ -93,19 +92,16 @@ BRICKPROF_DETAIL_INLINE progress try_finish(engine<Setup>& core, scope_state<Set
 
   if constexpr (Setup::has_events) {
     if (!core.timeline.shortest.exceeds(duration)) [[likely]] {
-      event_sample event{marks->start, duration, call.slot, thread.id.own()};
-      if (call.tags != nullptr) {
-        if (call.tags->outer != nullptr) return {duration, 1 + recorders::count};
-        event.field_count = 1;
-        event.fields = &call.tags->stored;
-      }
-      if (!recorders::template try_record_event<typename Setup::events>(event, core.objects, shards,
-                                                                        thread.of_recorders)) [[unlikely]] {
+      using timeline = typename Setup::events;
+      const event_sample event{marks->start, duration, call.slot, thread.id.own()};
+      if (!(WithTags ? recorders::template try_record_event<timeline>(event, call, shards)
+                     : recorders::template try_record_event<timeline>(event, core.objects, shards,
+                                                                      thread.of_recorders))) [[unlikely]] {
         return {duration, 1 + recorders::count};
       }
     }
   }
-  if constexpr (WithExtras && Setup::has_tags) thread.tag_room.release(data.tags());
+  if constexpr (WithTags) thread.tag_room.release(tags);
   if constexpr (scope_data<Setup>::is_listed) thread.open.pop(*data.entry);
   return {duration, progress::finished};
 }
@@ -141,26 +137,39 @@ BRICKPROF_DETAIL_OUTLINE void open_quickly(scope_state<Setup>& scope, engine<Set
   open_generally<Setup, Key>(scope, core, key);
 }
 
-/// Apart from `close_quickly`, so that a plain scope pays nothing for work and tags.
-template <profiler_setup Setup>
-BRICKPROF_DETAIL_OUTLINE std::uint64_t close_with_extras(scope_state<Setup>& scope,
-                                                         std::uint64_t end) noexcept {
+template <bool WithWork, profiler_setup Setup>
+BRICKPROF_DETAIL_INLINE std::uint64_t close_with_extras(scope_state<Setup>& scope,
+                                                        std::uint64_t end) noexcept {
   engine<Setup>& core = *scope.core;
-  if constexpr (scope_stamp<Setup>::has_extras) {
-    if (scope.data.stamp.epoch == core.epoch.peek() && !scope.data.stamp.has.arguments) [[likely]] {
-      return complete(scope, try_finish<true>(core, scope, end));
-    }
+  if (scope.data.stamp.epoch == core.epoch.peek() && !scope.data.stamp.has.arguments) [[likely]] {
+    return complete(scope, try_finish<WithWork, Setup::has_tags>(core, scope, end));
   }
   return complete(scope, {end});
+}
+
+// These two are apart from `close_quickly`, so that a plain scope pays nothing for work and tags.
+template <profiler_setup Setup>
+BRICKPROF_DETAIL_OUTLINE std::uint64_t close_with_work(scope_state<Setup>& scope,
+                                                       std::uint64_t end) noexcept {
+  return close_with_extras<true>(scope, end);
+}
+
+template <profiler_setup Setup>
+BRICKPROF_DETAIL_OUTLINE std::uint64_t close_with_tags(scope_state<Setup>& scope,
+                                                       std::uint64_t end) noexcept {
+  return close_with_extras<false>(scope, end);
 }
 
 /// For a scope whose stamp is not plain.
 template <profiler_setup Setup>
 BRICKPROF_DETAIL_INLINE std::uint64_t close_other(scope_state<Setup>& scope, std::uint64_t end) noexcept {
   if constexpr (scope_state<Setup>::names_closer) {
-    return scope.data.stamp.has.work ? scope.closer(scope, end) : resume_close(scope, {end});
+    if (scope.data.stamp.has.work) return scope.closer(scope, end);
+  }
+  if constexpr (Setup::has_tags) {
+    return close_with_tags(scope, end);
   } else {
-    return close_with_extras(scope, end);
+    return resume_close(scope, {end});
   }
 }
 
@@ -169,7 +178,7 @@ BRICKPROF_DETAIL_OUTLINE std::uint64_t close_quickly(scope_state<Setup>& scope) 
   engine<Setup>& core = *scope.core;
   const std::uint64_t end = core.now();
   if (!scope.data.stamp.is_plain(core.epoch.peek())) return close_other(scope, end);
-  return complete(scope, try_finish<false>(core, scope, end));
+  return complete(scope, try_finish<false, false>(core, scope, end));
 }
 
 /// The rest of `next_quickly`, where it has declined.
@@ -193,7 +202,7 @@ BRICKPROF_DETAIL_OUTLINE void next_quickly(scope_state<Setup>& scope, key_parame
   }
   const std::uint64_t now = core.now();
   if (!scope.data.stamp.is_plain(thread.epoch.own())) return resume_next(scope, slot, {now});
-  const progress done = try_finish<false>(core, scope, now);
+  const progress done = try_finish<false, false>(core, scope, now);
   if (done.stages != progress::finished) [[unlikely]] {
     return resume_next(scope, slot, done);
   }

@@ -47,6 +47,7 @@ BRICKPROF_DETAIL_OUTLINE void write_detailed_event(scope_state<Setup>& scope, th
                                                    typename recorders_of<Setup>::shards& shards,
                                                    std::uint64_t start, std::uint64_t duration) noexcept {
   event_builder<Setup> event{*scope.core, thread};
+  event.add_work(scope.work_done());
   if (scope.data.stamp.has.arguments) event.take_arguments(scope.data.argument_owner);
   event.add_tags(scope.data.tags());
   event.write(shards, event_kind::scope, scope.data.marks().slot, start, duration);
@@ -107,7 +108,8 @@ BRICKPROF_DETAIL_INLINE typename Setup::tick finish(engine<Setup>& core, scope_s
     }
     if constexpr (Setup::has_events) {
       const std::uint64_t start = sizeof(tick) == 8 ? marks.start : core.axis.widen(done.ticks) - duration;
-      if (call.tags != nullptr || data.stamp.has.arguments) [[unlikely]] {
+      if (call.tags != nullptr || (Setup::events_carry_work && call.work != nullptr) ||
+          data.stamp.has.arguments) [[unlikely]] {
         write_detailed_event(scope, thread, shards, start, duration);
       } else if (duration >= core.timeline.shortest.peek()) [[likely]] {
         const event_sample event{start, duration, call.slot, thread.id.peek()};

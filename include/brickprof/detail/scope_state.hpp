@@ -103,8 +103,7 @@ template <profiler_setup Setup>
 struct scope_state;
 
 template <profiler_setup Setup>
-BRICKPROF_DETAIL_OUTLINE std::uint64_t close_with_extras(scope_state<Setup>& scope,
-                                                         std::uint64_t end) noexcept;
+BRICKPROF_DETAIL_OUTLINE std::uint64_t close_with_work(scope_state<Setup>& scope, std::uint64_t end) noexcept;
 
 /// The unions leave a closed scope's bytes untouched: switched off, a site stores one pointer.
 template <profiler_setup Setup>
@@ -118,9 +117,9 @@ struct scope_state {
     only_if<Setup::has_work, work> declared;
   };
 
-  // Where work is the only extra, declaring it names the function that closes such a scope. A file that
-  // declares none then does not compile that function.
-  static constexpr bool names_closer = engine<Setup>::has_fast_path && Setup::has_work && !Setup::has_tags;
+  // Declaring work names the function that closes such a scope. A file that declares none then does not
+  // compile that function.
+  static constexpr bool names_closer = engine<Setup>::has_fast_path && Setup::has_work;
   [[no_unique_address]] only_if<names_closer, std::uint64_t (*)(scope_state&, std::uint64_t) noexcept, 7>
       closer;
 
@@ -136,7 +135,7 @@ struct scope_state {
     if constexpr (Setup::has_work) {
       ::new (&declared) work{done};
       data.stamp.has.work = true;
-      if constexpr (names_closer) closer = &close_with_extras<Setup>;
+      if constexpr (names_closer) closer = &close_with_work<Setup>;
     }
   }
 

@@ -22,6 +22,9 @@ concept ignores_work = Policy::ignores_work;
 template <class Policy>
 concept reads_tags = Policy::reads_tags;
 
+template <class Policy>
+concept keeps_quantiles = Policy::keeps_quantiles;
+
 template <brick_list Bricks, class Selected>
 struct setup;
 
@@ -41,7 +44,8 @@ struct setup<Bricks, policies<Policies...>> {
   using sampler = in_role<policy_role::sampler>;
   static constexpr bool is_sampled = !std::is_void_v<sampler>;
   using tick = decltype(std::declval<clock&>().now());
-  using config = shard_config<Bricks::size, names::name_count, tick, threading::concurrent, is_sampled>;
+  using config = shard_config<Bricks::size, names::name_count, tick, threading::concurrent, is_sampled,
+                              (keeps_quantiles<Policies> || ...)>;
 
   static_assert(config::slot_count < UINT16_MAX, "brickprof: at most 65,532 bricks, dynamic names included");
 
@@ -59,7 +63,9 @@ struct setup<Bricks, policies<Policies...>> {
   static constexpr bool has_texts = has_tags || has_metrics;
   static constexpr bool has_thread_names = has_events || has_sessions;
   static constexpr bool has_axis = has_events || has_metrics || has_devices || has_sessions;
-  static constexpr bool has_work = ((is_recorder::value<Policies> && !ignores_work<Policies>) || ...);
+  static constexpr bool events_carry_work = has_events && has_os;
+  static constexpr bool has_work =
+      events_carry_work || ((is_recorder::value<Policies> && !ignores_work<Policies>) || ...);
   static constexpr bool has_filter = (category_filter<Policies> || ...);
 
   static constexpr bool excludes(std::string_view category) noexcept {

@@ -58,8 +58,12 @@ template <std::copyable Value, std::size_t Count>
 class text_memo {
  public:
   [[nodiscard]] BRICKPROF_DETAIL_INLINE const Value* find(std::string_view text) const noexcept {
-    if (text_words::is_short(text)) return search<true>(text_words::of<true>(text));
+    if (text_words::is_short(text)) return find_short(text);
     return text_words::fits(text) ? search<false>(text_words::of<false>(text)) : nullptr;
+  }
+
+  [[nodiscard]] BRICKPROF_DETAIL_INLINE const Value* find_short(std::string_view text) const noexcept {
+    return search<true>(text_words::of<true>(text));
   }
 
   [[nodiscard]] bool has_room_for(std::string_view text) const noexcept {

@@ -23,8 +23,8 @@ class compact_totals {
     return rows_[slot].read();
   }
 
-  void clear() noexcept {
-    for (auto& row : rows_) row.clear();
+  void clear(std::size_t used = Slots) noexcept {
+    for (std::size_t slot = 0; slot < used; ++slot) rows_[slot].clear();
   }
 
  private:
@@ -84,8 +84,8 @@ class split_totals {
     return version == 0 ? call_sums{} : row_at(slot, version).sums();
   }
 
-  void clear() noexcept {
-    for (std::size_t slot = 0; slot < Slots; ++slot) {
+  void clear(std::size_t used = Slots) noexcept {
+    for (std::size_t slot = 0; slot < used; ++slot) {
       hot_row& row = hot_[slot];
       if (row.version.own() == 0) continue;
       row.room = 0;

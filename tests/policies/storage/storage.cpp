@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <thread>
 
 #include "core/common.hpp"
 
@@ -90,6 +91,20 @@ TEST_CASE("a shard derived from a shipped one sees every call") {
   CHECK(stats(bp::snapshot(prof), "A").self_ns == 100);
 }
 
+/// "role:key=number ..." for each event.
+lines arguments(const bp::profile& result) {
+  lines all;
+  for (const bp::event& each : result.timeline.events) {
+    std::string& line = all.emplace_back();
+    for (const bp::argument& one : result.timeline.arguments_of(each)) {
+      const char* const roles[]{"plain:", "tag:", "work:"};
+      line += roles[static_cast<int>(one.role)] + one.key + "=" + std::to_string(one.bits) + " ";
+      if (one.role == bp::argument_role::work) CHECK(one.type == bp::value_type::unsigned_integer);
+    }
+  }
+  return all;
+}
+
 TEST_CASE("without totals, statistics come from the events that were kept, and say so") {
   manual_profiler<bp::storage::no_totals, bp::storage::ring<8>> prof;
   prof.set_bottleneck(b, bp::bottleneck::memory);
@@ -112,6 +127,9 @@ TEST_CASE("without totals, statistics come from the events that were kept, and s
   const bp::profile interval = bp::snapshot(prof) - earlier;
   CHECK(stats(interval, "A").total_ns == 11);
   CHECK(bp::snapshot(prof).metrics.at(0).sum == 3);
+  prof.reset();
+  prof.time(a, {.bytes_in = 64}, [] {});
+  CHECK(arguments(bp::snapshot(prof)) == lines{"work:bytes_in=64 "});
 }
 
 TEST_CASE("full storages keep totals exact, and each says what to raise") {
@@ -154,6 +172,114 @@ TEST_CASE("a ring keeps exactly the newest events, and never half of one") {
   CHECK(result.timeline.arguments.size() == 2 * result.timeline.events.size());
   CHECK(lost(result, "ring") == 400 - 256 / 3);
   CHECK(lost(bp::snapshot(prof, {.events = false}), "ring") == 400 - 256 / 3);
+}
+
+template <bp::profiler_like Profiler>
+void take_step(Profiler& prof, const char* key, std::uint64_t value, std::uint64_t ns) {
+  BRICKPROF_TAG(prof, key, value);
+  prof.begin_step();
+  pass(prof, ns);
+  prof.step();
+}
+
+TEST_CASE("steps have quantiles for each combination of tags, over threads and intervals") {
+  full prof;
+  for (std::uint64_t step = 1; step <= 100; ++step) take_step(prof, "phase", 0, step * 1000);
+  std::thread{[&] { take_step(prof, "phase", 1, 9'000'000); }}.join();
+  const bp::profile earlier = bp::snapshot(prof);
+  const bp::timing& decode = earlier.tag_groups.at(0).steps;
+  CHECK(decode.durations.count() == 100);
+  for (const double fraction : {0.5, 0.95, 0.99})
+    CHECK(decode.quantile_ns(fraction).value() == Approx(fraction * 100'000).epsilon(0.02));
+
+  for (const std::uint64_t ns : {20U, 30U, 40U}) take_step(prof, "phase", 1, ns);
+  const bp::profile later = bp::snapshot(prof);
+  CHECK(later.tag_groups.at(1).steps.quantile_ns(0.5) == 30);
+  CHECK(later.tag_groups.at(1).steps.quantile_ns(0.99).value() == Approx(9e6).epsilon(0.02));
+  CHECK((later - earlier).tag_groups.at(0).steps.quantile_ns(0.99) == 40);
+
+  prof.reset();
+  take_step(prof, "phase", 1, 7);
+  CHECK(bp::snapshot(prof).tag_groups.at(0).steps.durations.buckets == bp::distribution::bucket_map{{7, 1}});
+}
+
+TEST_CASE("steps that find no room have no quantiles by tag, and are counted") {
+  tiny prof;  // 32 blocks.
+  take_step(prof, "layer", 0, 5);
+  for (std::uint64_t octave = 5; octave < 38; ++octave)
+    take_step(prof, "layer", 1, std::uint64_t{1} << octave);
+  take_step(prof, "layer", 0, 6);
+  bp::profile result = bp::snapshot(prof);
+  CHECK(result.tag_groups.at(0).steps.quantile_ns(1) == 6);
+  CHECK(result.tag_groups.at(1).steps.count == 33);
+  CHECK_FALSE(result.tag_groups.at(1).steps.quantile_ns(0.5));
+  CHECK(lost(result, "basic_by_tag") == 2);
+
+  prof.reset();
+  for (const std::uint64_t layer : {0U, 1U}) take_step(prof, "layer", layer, 9);
+  result = bp::snapshot(prof);
+  CHECK(result.tag_groups.at(1).steps.quantile_ns(0.5) == 9);
+  CHECK(lost(result, "basic_by_tag") == 0);
+}
+
+TEST_CASE("each kind of event tells its arguments, tags and work apart") {
+  full prof;
+  BRICKPROF_TAG(prof, "layer", 4);
+  {
+    BRICKPROF_SCOPE_AS(op, prof, a, {.elements = 1, .flops = 2});
+    BRICKPROF_ANNOTATE(op, bp::arg("rows", 9));
+    BRICKPROF_STOP(op, {.bytes_out = 3});
+  }
+  pass(prof, 10);
+  prof.span(b).stop({.bytes_in = 5}, {{"layer", 6}});
+  pass(prof, 10);
+  prof.record(c, 1ns, {.flops = 7});
+  pass(prof, 10);
+  prof.begin_step();
+  prof.step(8);
+  pass(prof, 10);
+  prof.record(c, 1ns, bp::kernel());
+  pass(prof, 10);
+  const bp::device_ticket ticket = prof.launch(c, bp::kernel());
+  BRICKPROF_TAG(prof, "layer", 5);
+  prof.complete(ticket, 60, 70);
+  CHECK(arguments(bp::snapshot(prof)) ==
+        lines{"plain:rows=9 tag:layer=4 work:elements=1 work:bytes_out=3 work:flops=2 ",
+              "plain:layer=6 work:bytes_in=5 ", "tag:layer=4 work:flops=7 ", "tag:layer=4 ", "tag:layer=4 ",
+              "tag:layer=4 ", ""});
+}
+
+TEST_CASE("work of any size comes back from a ring, under any tags") {
+  std::mt19937_64 random{12};
+  const std::uint64_t sizes[]{0, 0, 1, 77, (1U << 30U) - 1, 1U << 30U, UINT64_MAX};
+  const std::string fields[]{"elements", "bytes_in", "bytes_out", "flops"};
+  const std::string keys[]{"phase", "layer", "a key of more than 16 bytes"};
+  full prof;
+  lines expected;
+  for (int call = 1; call <= 600; ++call) {
+    std::string& line = expected.emplace_back();
+    full::tag_type tags[3];
+    for (std::size_t at = 0; at < 3; ++at) {
+      if (random() % 2 == 0) continue;
+      tags[at] = prof.tag(keys[at], call);
+      line.insert(0, "tag:" + keys[at] + "=" + std::to_string(call) + " ");
+    }
+    std::uint64_t size[4];
+    for (std::size_t at = 0; at < 4; ++at) {
+      size[at] = sizes[random() % std::size(sizes)];
+      if (size[at] != 0) line += "work:" + fields[at] + "=" + std::to_string(size[at]) + " ";
+    }
+    {
+      BRICKPROF_SCOPE(prof, a, {size[0], size[1], size[2], size[3]});
+      pass(prof, call % 50 == 0 ? std::uint64_t{1} << 33U : 1);
+    }
+    if (call % 30 != 0) continue;
+    const bp::profile result = bp::snapshot(prof);
+    const lines kept = arguments(result);
+    REQUIRE(kept.size() + lost(result, "ring") == expected.size());
+    REQUIRE(kept.size() >= 30);
+    CHECK(std::equal(kept.rbegin(), kept.rend(), expected.rbegin()));
+  }
 }
 
 TEST_CASE("an event may last longer than 32 bits of ticks") {

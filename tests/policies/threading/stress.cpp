@@ -14,7 +14,10 @@ struct checking_sink {
 
   bp::status write(const bp::source auto& from) {
     from.for_each_event([&](const bp::event_view& event) {
-      if (event.arguments.size() != 1 || event.name != "n" + std::to_string(event.arguments[0].bits)) ++wrong;
+      const auto& given = event.arguments;  // The layer, the elements, and the layer again as bytes.
+      const bool whole = given.size() >= 2 && given.size() == (given[0].bits == 0 ? 2 : 3) &&
+                         given[1].bits == 3 && (given[0].bits == 0 || given[2].bits == given[0].bits);
+      if (!whole || event.name != "n" + std::to_string(given[0].bits)) ++wrong;
     });
     return {};
   }
@@ -74,6 +77,24 @@ TEMPLATE_TEST_CASE("64 threads record while another takes snapshots, resets and 
   CHECK(resurrected == 0);
   CHECK(receded == 0);
   CHECK(prof->template get<checking_sink>().wrong == 0);
+}
+
+TEST_CASE("a tag's steps have all their quantiles while a thread goes on taking them") {
+  full prof;
+  std::uint64_t ns = 0;
+  const crowd writer{1, [&](std::size_t) {
+                       BRICKPROF_TAG(prof, "phase", "decode");
+                       pass(prof, ++ns % 5000);
+                       prof.step();
+                     }};
+  int short_of_steps = 0;
+  for (int seen = 0; seen < 20;) {
+    for (const bp::tag_group& group : bp::snapshot(prof, {.events = false}).tag_groups) {
+      short_of_steps += group.steps.durations.count() < group.steps.count ? 1 : 0;
+      if (++seen % 5 == 0) prof.reset();
+    }
+  }
+  CHECK(short_of_steps == 0);
 }
 
 TEST_CASE("a row is read whole from a writer that never rests, through resets on a third thread") {

@@ -74,8 +74,13 @@ BRICKPROF_DETAIL_API void collector::operator()(const tagged_row& row) {
   name_map<std::string> tags;
   for (const tagged_row::tag& tag : std::span{row.tags, row.tag_count}) tags.emplace(tag.key, tag_text(tag));
   timing calls = to_timing(row.totals);
+  calls.durations = std::exchange(tagged_durations_, {});
   add_untimed(calls, {row.slot, amount{row.untimed.calls}.value, false, 0, row.untimed}, scale_);
   tagged_[std::move(tags)][row.slot] += calls;
+}
+
+BRICKPROF_DETAIL_API void collector::operator()(const tagged_bucket_row& row) {
+  tagged_durations_.buckets[log_buckets::middle(row.bucket) * detail::ns_per_tick(scale_)] += row.count;
 }
 
 BRICKPROF_DETAIL_API void collector::operator()(const estimate_row& row) {

@@ -57,7 +57,7 @@ inline void derive_statistics(const profiler_reader& reader, tick_scale scale, p
   result.from_kept_events = true;
   result.warnings.emplace_back(
       "These statistics are derived from the events that were kept, since storage::no_totals keeps nothing "
-      "else: they leave out work, and events that were overwritten, dropped, drained or too short.");
+      "else: they leave out events that were overwritten, dropped, drained or too short.");
 }
 
 /// A stray step that was pre-empted is not worth a warning.

@@ -13,7 +13,8 @@
 namespace brickprof::inline v1::storage {
 
 /// Keeps the newest events, in `Entries` entries of 16 bytes for each shard.
-/// A plain scope takes one entry, and each tag or argument on it one more. A power of two is fastest.
+/// A plain scope takes one entry, each tag or argument on it one more, and its work one or two.
+/// A power of two is fastest.
 template <std::size_t Entries>
   requires(Entries > 0)
 struct ring {
