@@ -19,14 +19,14 @@ class row_histograms {
     const std::uint64_t owner = std::uint64_t{row} << 32U | (bucket - bucket % width);
     const std::uint32_t used = used_.own();
     std::uint32_t block = 0;
-    while (block < used && owners_[block].own() != owner) ++block;
+    while (block < used && blocks_[block].owner.own() != owner) ++block;
     if (block == Blocks) {
       lost_.add(1);
       return incomplete_[row].store(true);
     }
-    counts_[block][bucket % width].add(1);
+    blocks_[block].counts[bucket % width].add(1);
     if (block < used) return;
-    owners_[block].store(owner);
+    blocks_[block].owner.store(owner);
     used_.store(used + 1);
   }
 
@@ -35,9 +35,9 @@ class row_histograms {
   void for_each_bucket(std::uint32_t row, Visit visit) const {
     const std::uint32_t used = incomplete_[row].load() ? 0 : used_.load();
     for (std::uint32_t block = 0; block < used; ++block) {
-      const std::uint64_t owner = owners_[block].load();
+      const std::uint64_t owner = blocks_[block].owner.load();
       for (std::uint32_t at = 0; owner >> 32U == row && at < width; ++at) {
-        if (const std::uint64_t count = counts_[block][at].load(); count > 0)
+        if (const std::uint64_t count = blocks_[block].counts[at].load(); count > 0)
           visit(static_cast<std::uint32_t>(owner) + at, count);
       }
     }
@@ -50,7 +50,7 @@ class row_histograms {
     if (used == 0) return;
     used_.store(0);
     for (std::uint32_t block = 0; block < used; ++block) {
-      for (auto& count : counts_[block]) count.store(0);
+      for (auto& count : blocks_[block].counts) count.store(0);
     }
     if (lost_.own() == 0) return;
     lost_.store(0);
@@ -62,8 +62,10 @@ class row_histograms {
 
   cell<std::uint32_t, Concurrent> used_;
   cell<std::uint64_t, Concurrent> lost_;
-  cell<std::uint64_t, Concurrent> owners_[Blocks];  // The row above the block's first bucket.
-  cell<std::uint64_t, Concurrent> counts_[Blocks][width];
+  struct {
+    cell<std::uint64_t, Concurrent> owner;  // The row, above the block's first bucket.
+    cell<std::uint64_t, Concurrent> counts[width];
+  } blocks_[Blocks];
   cell<bool, Concurrent> incomplete_[Rows];
 };
 

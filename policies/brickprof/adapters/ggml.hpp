@@ -98,7 +98,7 @@ BRICKPROF_DETAIL_INLINE std::size_t ggml_bytes(const ggml_tensor& tensor) noexce
 /// A node's sources up to the last that is set. There may be gaps, but few nodes have more than two.
 inline std::span<ggml_tensor* const> ggml_sources(const ggml_tensor& node) noexcept {
   constexpr const ggml_tensor* none[GGML_MAX_SRC - 2]{};
-  return {node.src, same_words(node.src + 2, none) ? 2 : std::size_t{GGML_MAX_SRC}};
+  return {node.src, same_words(static_cast<const void*>(node.src + 2), none) ? 2 : std::size_t{GGML_MAX_SRC}};
 }
 
 inline std::int64_t ggml_flops(const ggml_tensor& node) noexcept {
@@ -160,8 +160,7 @@ class ggml_observer {
   static bool callback(ggml_tensor* node, bool ask, void* observer) noexcept {
     auto& self = *static_cast<ggml_observer*>(observer);
     if (self.running_) return self.end(*node, ask);
-    if (!ask) return true;  // False would cancel the graph.
-    return self.profiler_.times_this_step() && ggml_computes(*node) && self.begin(*node);
+    return self.answer(*node, ask);
   }
 
  private:
@@ -181,6 +180,11 @@ class ggml_observer {
           timer(profiler.scope(op, detail::ggml_work(node))) {}
   };
 
+  BRICKPROF_DETAIL_INLINE bool answer(const ggml_tensor& node, bool ask) noexcept {
+    if (!ask) return true;  // False would cancel the graph.
+    return profiler_.times_this_step() && ggml_computes(node) && begin(node);
+  }
+
   // Both are apart from `callback`, so that a node which is not observed saves no registers.
   BRICKPROF_DETAIL_OUTLINE bool begin(const ggml_tensor& node) noexcept {
     follow_layer(node);
@@ -190,9 +194,9 @@ class ggml_observer {
     return true;
   }
 
-  BRICKPROF_DETAIL_OUTLINE bool end(ggml_tensor& node, bool ask) noexcept {
+  BRICKPROF_DETAIL_OUTLINE bool end(const ggml_tensor& node, bool ask) noexcept {
     running_.reset();
-    return !ask || callback(&node, ask, this);  // After a graph that failed, the next call asks again.
+    return answer(node, ask);  // It asks again if the node's graph has failed.
   }
 
   // ggml's descriptions are literals, so their addresses tell them apart.
