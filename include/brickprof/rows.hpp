@@ -5,7 +5,9 @@
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 
@@ -79,6 +81,14 @@ struct totals_row : lean_row {
     }
   }
 };
+
+namespace detail {
+
+/// `std::optional<Row>`, spelt so that a file which only records never instantiates it.
+template <class Row, std::size_t Slots>
+using optional_row = std::optional<only_if<(Slots > 0), Row>>;
+
+}  // namespace detail
 
 /// True of a `give` that ignores all rows but `loss`. A `report` with many rows may then skip them.
 template <class Give>

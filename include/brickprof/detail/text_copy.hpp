@@ -23,7 +23,8 @@ struct text_copy {
     return copy;
   }
 
-  [[nodiscard]] constexpr std::string_view view() const noexcept { return {bytes, size}; }
+  // With any other type of size, every file would pay for checking the constructor that takes iterators.
+  [[nodiscard]] constexpr std::string_view view() const noexcept { return {bytes, std::size_t{size}}; }
 };
 
 }  // namespace brickprof::inline v1::detail

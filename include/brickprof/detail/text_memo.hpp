@@ -1,11 +1,11 @@
 #pragma once
 // What one thread remembers of the short texts that it has looked up.
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
+#include <brickprof/cell.hpp>
 #include <brickprof/detail/codegen.hpp>
 #include <brickprof/name.hpp>
 
@@ -53,7 +53,7 @@ struct text_words {
 };
 
 /// A `Value` for each of the first `Count` short texts that are added. Zero bytes make an empty one.
-template <std::copyable Value, std::size_t Count>
+template <trivially_copyable Value, std::size_t Count>
   requires(Count < UINT16_MAX)
 class text_memo {
  public:

@@ -19,7 +19,7 @@ class compact_totals {
                                  __attribute__((always_inline)) { totals_row::add(call, old, next, store); });
   }
 
-  [[nodiscard]] std::optional<totals_row> read(std::uint32_t slot) const noexcept {
+  [[nodiscard]] optional_row<totals_row, Slots> read(std::uint32_t slot) const noexcept {
     return rows_[slot].read();
   }
 
@@ -66,7 +66,7 @@ class split_totals {
   }
 
   /// Empty only if the writer finished an update during each of a million tries.
-  [[nodiscard]] std::optional<totals_row> read(std::uint32_t slot) const noexcept {
+  [[nodiscard]] optional_row<totals_row, Slots> read(std::uint32_t slot) const noexcept {
     for (int tries = 0; tries < 1'000'000; ++tries) {
       const std::uint64_t version = hot_[slot].version.load();
       if (version == 0) return totals_row{};

@@ -53,7 +53,7 @@ struct lean_totals {
       for (auto& row : bricks_) row.clear();
     }
 
-    [[nodiscard]] std::optional<lean_row> read(std::uint32_t slot) const noexcept {
+    [[nodiscard]] detail::optional_row<lean_row, Config::slot_count> read(std::uint32_t slot) const noexcept {
       const std::optional<sums> row = bricks_[slot].read();
       if (!row) return std::nullopt;
       return lean_row{row->count, row->total, row->self, row->min(), row->max};

@@ -25,7 +25,9 @@ struct no_totals {
   template <configuration Config>
   struct shard {
     static void clear() noexcept {}
-    static std::optional<lean_row> read(std::uint32_t /*slot*/) noexcept { return lean_row{}; }
+    static detail::optional_row<lean_row, Config::slot_count> read(std::uint32_t /*slot*/) noexcept {
+      return lean_row{};
+    }
   };
 };
 
