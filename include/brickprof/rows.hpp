@@ -5,7 +5,9 @@
 #include <brickprof/detail/prologue.hpp>
 #if BRICKPROF_DETAIL_CXX20
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 
@@ -80,6 +82,14 @@ struct totals_row : lean_row {
   }
 };
 
+namespace detail {
+
+/// `std::optional<Row>`, spelt so that a file which only records never instantiates it.
+template <class Row, std::size_t Slots>
+using optional_row = std::optional<only_if<(Slots > 0), Row>>;
+
+}  // namespace detail
+
 /// True of a `give` that ignores all rows but `loss`. A `report` with many rows may then skip them.
 template <class Give>
 concept takes_only_losses = std::remove_cvref_t<Give>::only_losses;
@@ -129,6 +139,12 @@ struct tagged_row {
   std::size_t tag_count;
   totals_row totals;
   call_sums untimed = {};  ///< Under `sample_steps`, the estimate of the calls that `totals` lacks.
+};
+
+/// The samples in one of the `log_buckets` of the `tagged_row` that is given next.
+struct tagged_bucket_row {
+  std::uint32_t bucket;
+  std::uint64_t count;
 };
 
 /// A brick's time on devices.

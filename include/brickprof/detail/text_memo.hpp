@@ -1,11 +1,11 @@
 #pragma once
 // What one thread remembers of the short texts that it has looked up.
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
+#include <brickprof/cell.hpp>
 #include <brickprof/detail/codegen.hpp>
 #include <brickprof/name.hpp>
 
@@ -53,13 +53,17 @@ struct text_words {
 };
 
 /// A `Value` for each of the first `Count` short texts that are added. Zero bytes make an empty one.
-template <std::copyable Value, std::size_t Count>
+template <trivially_copyable Value, std::size_t Count>
   requires(Count < UINT16_MAX)
 class text_memo {
  public:
   [[nodiscard]] BRICKPROF_DETAIL_INLINE const Value* find(std::string_view text) const noexcept {
-    if (text_words::is_short(text)) return search<true>(text_words::of<true>(text));
+    if (text_words::is_short(text)) return find_short(text);
     return text_words::fits(text) ? search<false>(text_words::of<false>(text)) : nullptr;
+  }
+
+  [[nodiscard]] BRICKPROF_DETAIL_INLINE const Value* find_short(std::string_view text) const noexcept {
+    return search<true>(text_words::of<true>(text));
   }
 
   [[nodiscard]] bool has_room_for(std::string_view text) const noexcept {

@@ -19,12 +19,12 @@ class compact_totals {
                                  __attribute__((always_inline)) { totals_row::add(call, old, next, store); });
   }
 
-  [[nodiscard]] std::optional<totals_row> read(std::uint32_t slot) const noexcept {
+  [[nodiscard]] optional_row<totals_row, Slots> read(std::uint32_t slot) const noexcept {
     return rows_[slot].read();
   }
 
-  void clear() noexcept {
-    for (auto& row : rows_) row.clear();
+  void clear(std::size_t used = Slots) noexcept {
+    for (std::size_t slot = 0; slot < used; ++slot) rows_[slot].clear();
   }
 
  private:
@@ -66,7 +66,7 @@ class split_totals {
   }
 
   /// Empty only if the writer finished an update during each of a million tries.
-  [[nodiscard]] std::optional<totals_row> read(std::uint32_t slot) const noexcept {
+  [[nodiscard]] optional_row<totals_row, Slots> read(std::uint32_t slot) const noexcept {
     for (int tries = 0; tries < 1'000'000; ++tries) {
       const std::uint64_t version = hot_[slot].version.load();
       if (version == 0) return totals_row{};
@@ -84,8 +84,8 @@ class split_totals {
     return version == 0 ? call_sums{} : row_at(slot, version).sums();
   }
 
-  void clear() noexcept {
-    for (std::size_t slot = 0; slot < Slots; ++slot) {
+  void clear(std::size_t used = Slots) noexcept {
+    for (std::size_t slot = 0; slot < used; ++slot) {
       hot_row& row = hot_[slot];
       if (row.version.own() == 0) continue;
       row.room = 0;
