@@ -99,7 +99,8 @@ class live_source {
     for (std::uint32_t slot = 0; slot < config::slot_count; ++slot) {
       with_totals(slot, [&](const lean_row& sum) {
         visit(brick_view{slot, name_of(slot), category_of(slot), sum.count, sum.total, sum.self, sum.min,
-                         sum.max, slot == config::step_slot});
+                         sum.max, slot == config::step_slot,
+                         has_os ? static_cast<bottleneck>(core_.labels[slot].load()) : bottleneck::unknown});
       });
     }
   }

@@ -35,6 +35,7 @@ struct brick_view {
   std::uint64_t min = 0;
   std::uint64_t max = 0;
   bool is_step = false;  ///< The row of the steps, which is no brick and has no self time.
+  bottleneck bound_by = bottleneck::unknown;  ///< The user's label. Live storage gives it only on a host.
 };
 
 struct thread_view {

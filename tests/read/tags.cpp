@@ -91,7 +91,7 @@ TEST_CASE("tags give groups and work gives rates, and plain arguments give neith
   CHECK(brick(result, "norm").flops == 0);
 }
 
-TEST_CASE("a trace carries tags and work, whole or streamed, and a profile's labels") {
+TEST_CASE("a trace carries tags, work and labels, whole or streamed") {
   const bp::profile original = tagged_run();
   const std::string whole = written<bp::format::chrome>(original);
   CHECK(has(whole, R"("bp":{"tags":["stage"],"work":["flops","bytes_in"]})"));

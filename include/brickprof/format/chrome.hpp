@@ -6,13 +6,10 @@
 #if BRICKPROF_DETAIL_CXX20
 
 #include <memory>
-#include <span>
 #include <string_view>
-#include <vector>
 
 #include <brickprof/detail/any_source.hpp>
 #include <brickprof/detail/linkage.hpp>
-#include <brickprof/format/detail/chrome_layout.hpp>
 #include <brickprof/format/detail/output_ref.hpp>
 #include <brickprof/format/escape.hpp>
 #include <brickprof/format/fwd.hpp>
@@ -23,8 +20,7 @@ namespace brickprof::inline v1 {
 
 namespace detail {
 
-BRICKPROF_DETAIL_API status write_chrome_trace(const any_source& from, output_ref out,
-                                               std::span<const brick_label> labels = {});
+BRICKPROF_DETAIL_API status write_chrome_trace(const any_source& from, output_ref out);
 
 class chrome_stream {
  public:
@@ -54,7 +50,7 @@ class chrome_stream {
 
 namespace format {
 
-/// A source's events, to the nanosecond. It holds no copy of them. A profile's labels are written too.
+/// A source's events, to the nanosecond. It holds no copy of them.
 struct chrome {
   static constexpr std::string_view suffix = ".trace.json";
 
@@ -66,16 +62,7 @@ struct chrome {
   /// Fails with `errc::missing_data` if the source kept no events.
   template <source Source, output Output>
   status write(const Source& from, Output& out) const {
-    const detail::erased_source<Source> erased{from};
-    if constexpr (requires { from.bricks.front().bound_by; }) {
-      std::vector<detail::brick_label> labels;
-      for (const auto& brick : from.bricks) {
-        if (brick.bound_by != bottleneck::unknown) labels.push_back({brick.name, brick.bound_by});
-      }
-      return detail::write_chrome_trace(erased, detail::output_ref::to(out), labels);
-    } else {
-      return detail::write_chrome_trace(erased, detail::output_ref::to(out));
-    }
+    return detail::write_chrome_trace(detail::erased_source<Source>{from}, detail::output_ref::to(out));
   }
 };
 

@@ -80,15 +80,16 @@ struct profile : brick_table {
   template <std::invocable<const brick_view&> Visit>
   void for_each_brick(Visit&& visit) const {
     auto unused_label = static_cast<std::uint32_t>(timeline.labels.size());
-    const auto show = [&](std::string_view row_name, std::string_view category, const timing& row) {
+    const auto show = [&](std::string_view row_name, std::string_view category, const timing& row,
+                          bottleneck bound_by) {
       const std::optional<std::uint32_t> label = timeline.find_label(row_name, category);
       visit(brick_view{label ? *label : unused_label++, row_name, category, row.count, row.total_ns,
-                       row.self_ns, row.min_ns, row.max_ns, &row == &steps});
+                       row.self_ns, row.min_ns, row.max_ns, &row == &steps, bound_by});
     };
     for (const brick_stats& brick : bricks) {
-      if (brick.count > 0) show(brick.name, brick.category, brick);
+      if (brick.count > 0) show(brick.name, brick.category, brick, brick.bound_by);
     }
-    if (steps.count > 0) show(step_name, {}, steps);
+    if (steps.count > 0) show(step_name, {}, steps, bottleneck::unknown);
   }
 
   template <std::invocable<const event_view&> Visit>

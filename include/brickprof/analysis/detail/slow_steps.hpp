@@ -14,6 +14,7 @@
 #include <brickprof/analysis/options.hpp>
 #include <brickprof/analysis/result.hpp>
 #include <brickprof/detail/reals.hpp>
+#include <brickprof/profile/detail/event_tags.hpp>
 #include <brickprof/profile/order.hpp>
 
 namespace brickprof::inline v1::detail::checks {
@@ -120,14 +121,10 @@ inline std::uint64_t number_of(const profile& run, const event& step) {
   return number;
 }
 
-inline std::string tag_text(const argument& each) {
-  return each.type == value_type::text ? each.text : std::to_string(each.bits);
-}
-
 inline name_map<std::string> tags_of(const timeline& source, const event& step) {
   name_map<std::string> tags;
   for (const argument& each : source.arguments_of(step)) {
-    if (each.role == argument_role::tag) tags.try_emplace(each.key, tag_text(each));
+    if (each.role == argument_role::tag) tags.try_emplace(each.key, tag_value(each));
   }
   return tags;
 }

@@ -7,7 +7,6 @@
 #include <bit>
 #include <charconv>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -63,9 +62,7 @@ BRICKPROF_DETAIL_INLINE writer& operator<<(writer& out, microseconds time) {
 
 class chrome_encoder {
  public:
-  explicit chrome_encoder(writer& out, chrome_shape shape = chrome_shape::array,
-                          std::span<const brick_label> labels = {})
-      : out_(out), shape_(shape), labels_(labels) {}
+  explicit chrome_encoder(writer& out, chrome_shape shape = chrome_shape::array) : out_(out), shape_(shape) {}
 
   void begin(const source_info& info) {
     if (shape_ == chrome_shape::object) {
@@ -76,10 +73,11 @@ class chrome_encoder {
          << R"({"name":"brickprof","ph":"M","pid":0,"tid":0,"args":{"version":)" << chrome_version
          << R"(,"clock":)" << json_string{info.clock} << R"(,"wall_base_ns":)" << info.wall_base_ns
          << R"(,"clock_stopped":)" << (info.clock_stopped ? "true" : "false") << "}}";
-    for (const brick_label& label : labels_) {
-      metadata("brickprof_label", 0, 0) << R"("brick":)" << json_string{label.brick} << R"(,"bound_by":")"
-                                        << to_string(label.bound_by) << R"("}})";
-    }
+  }
+
+  void label(const brick_view& brick) {
+    metadata("brickprof_label", 0, 0) << R"("brick":)" << json_string{brick.name} << R"(,"bound_by":")"
+                                      << to_string(brick.bound_by) << R"("}})";
   }
 
   void process(const process_view& process) {
@@ -254,7 +252,6 @@ class chrome_encoder {
 
   writer& out_;
   chrome_shape shape_;
-  std::span<const brick_label> labels_;
   std::vector<std::string> heads_;   // By label.
   std::vector<std::string> places_;  // By track.
 };

@@ -1,16 +1,13 @@
 #pragma once
 
-#include <span>
-
 #include <brickprof/format/chrome.hpp>
 #include <brickprof/format/detail/chrome_encoder.hpp>
 #include <brickprof/format/detail/trace_stream.hpp>
 
 namespace brickprof::inline v1::detail {
 
-BRICKPROF_DETAIL_API status write_chrome_trace(const any_source& from, output_ref out,
-                                               std::span<const brick_label> labels) {
-  return write_trace<chrome_encoder>(from, out, chrome_shape::object, labels);
+BRICKPROF_DETAIL_API status write_chrome_trace(const any_source& from, output_ref out) {
+  return write_trace<chrome_encoder>(from, out, chrome_shape::object);
 }
 
 struct chrome_stream::state {

@@ -11,6 +11,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <brickprof/detail/reals.hpp>
@@ -105,6 +106,9 @@ class trace_stream {
         [&](const event_view& event) { ends_arrow(event) ? void(any_arrow = true) : add(event); });
     if (any_arrow)
       from.for_each_event([&](const event_view& event) { ends_arrow(event) ? add(event) : void(); });
+    if constexpr (requires(const brick_view& brick) { encoder_.label(brick); }) {
+      if (has_new_events()) from.for_each_brick([this](const brick_view& brick) { label(brick); });
+    }
     from.for_each_loss([this](const loss& lost) { report(lost); });
     end_part(info);
     return out_.flush();
@@ -232,6 +236,17 @@ class trace_stream {
     if (renamed) describe(key, 0, rows.tracks[0]);
   }
 
+  [[nodiscard]] bool has_new_events() const noexcept {
+    return earliest_ns_ != std::numeric_limits<std::uint64_t>::max();
+  }
+
+  void label(const brick_view& brick) {
+    if (brick.bound_by == bottleneck::unknown) return;
+    std::uint64_t& written = labels_[std::string{brick.name}];
+    const auto now = static_cast<std::uint64_t>(brick.bound_by);
+    if (std::exchange(written, now) != now) encoder_.label(brick);
+  }
+
   void report(const loss& lost) {
     std::uint64_t& reported = losses_[std::string{lost.what}];
     if (lost.count == reported) return;
@@ -244,9 +259,8 @@ class trace_stream {
   /// Viewers show no metadata, so what a person must know is an instant on a row of its own.
   void note(std::string_view text) {
     const std::uint32_t process = process_names_.empty() ? 0 : process_names_.begin()->first;
-    const bool any_event = earliest_ns_ != std::numeric_limits<std::uint64_t>::max();
     const track_view row{group_of({process, of_notes, 0, 0}).tracks[0], process, {}};
-    encoder_.note(text, row, any_event ? earliest_ns_ : 0);
+    encoder_.note(text, row, has_new_events() ? earliest_ns_ : 0);
   }
 
   std::vector<char> buffer_ = std::vector<char>(std::size_t{256} * 1024);
@@ -260,6 +274,7 @@ class trace_stream {
   std::map<std::uint32_t, std::string> process_names_;
   std::map<std::uint32_t, std::string> thread_names_;
   std::map<std::string, std::uint64_t> losses_;
+  std::map<std::string, std::uint64_t> labels_;
   std::uint32_t tracks_ = 0;
   bool begun_ = false;
   bool warned_ = false;
