@@ -10,6 +10,13 @@
 #include "profiling.hpp"
 
 int main() {
+  // [peaks]
+  const bp::analysis_options machine{.peaks =
+                                         Profiler::compiled_in ? bp::measure_peaks() : bp::machine_peaks{}};
+  prof.get<Report>().set_analysis(&machine);
+  prof.get<Statistics>().set_analysis(&machine);
+  // [peaks]
+
   constexpr std::size_t prompt_length = 48;
   constexpr int new_tokens = 64;
   decoder model{/*seed=*/2024, /*workers=*/2};
@@ -29,12 +36,6 @@ int main() {
     BRICKPROF_STEP(prof, 1);
   }
   // [steps]
-
-  // [peaks]
-  const bp::analysis_options machine{.peaks = bp::measure_peaks()};
-  prof.get<Report>().set_analysis(&machine);
-  prof.get<Statistics>().set_analysis(&machine);
-  // [peaks]
 
   // [flush]
   if (const bp::status flushed = prof.flush(); !flushed) {

@@ -47,7 +47,7 @@ TEST_CASE("a step keeps its number when earlier or later events were lost") {
   }
 }
 
-TEST_CASE("equal steps, and steps without events, give no list") {
+TEST_CASE("equal steps, and steps that were not kept, give no list") {
   CHECK(bp::analyze(decoder().done()).slowest_steps.empty());
   bp::profile run = served();
   run.timeline = {};

@@ -58,8 +58,13 @@ class Transformer(Engine):
         self.statistics = json.loads((OUT / "transformer.json").read_text())
 
     def test_report(self):
-        for word in ("prefill", "decode", "QkvProjection", "worker 1"):
+        for word in ("prefill", "decode", "QkvProjection"):
             self.assertIn(word, self.result.stdout)
+        self.assertLessEqual(len(self.result.stdout.splitlines()), 70)
+        self.assertRegex(self.result.stdout, r"decode is bound by memory at \d+% of the bandwidth")
+        self.assertRegex(self.result.stdout, r"prefill is bound by \w+ at \d+% of the ")
+        phases = [group["steps"] for group in self.statistics["tag_groups"] if "steps" in group]
+        self.assertEqual([(steps["count"], steps["p50_ns"] <= steps["p99_ns"]) for steps in phases], [(64, True), (1, True)])
         self.assertLessEqual(max(map(len, self.result.stdout.splitlines())), 100)
         self.assertEqual(self.statistics["losses"], [])
         self.assertEqual(self.statistics["steps"]["elements"], 48 + 64)

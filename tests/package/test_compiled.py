@@ -58,7 +58,7 @@ class Program(unittest.TestCase):
         self.assertNotIn("live_reader", run("nm", hello))
         self.link(hello, *library)
         report = run("env", "BRICKPROF_OUTPUT=hello.trace.json", self.folder / "engine", cwd=self.folder)
-        self.assertRegex(report, r"(?s)Decode +100 .*  Attention +100 .*Overhead")
+        self.assertRegex(report, r"(?s)Attention +100 .*Decode +100 .*Overhead")
         events = json.loads((self.folder / "hello.trace.json").read_text())
         self.assertEqual(sum(event["ph"] == "X" for event in events), 200)
 

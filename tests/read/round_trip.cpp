@@ -238,7 +238,11 @@ TEST_CASE("estimates come back as estimates") {
 }
 
 TEST_CASE("version 1 of both formats is still read") {
-  CHECK(json_of(sample("version1.json")) == json_of(full_profile()));
+  // Of its events, that file kept only the devices' union.
+  bp::profile statistics = full_profile();
+  statistics.device = bp::summarize_device(statistics);
+  statistics.timeline = {};
+  CHECK(json_of(sample("version1.json")) == json_of(statistics));
   const bp::profile trace = sample("version1.trace.json");
   CHECK(rows_of(trace) == rows_of(full_timeline()));
   CHECK(json_of(trace) == json_of(full_timeline()));

@@ -132,7 +132,7 @@ TEST_CASE_METHOD(rig<stepped>, "a span moves to another thread, overlaps scopes 
   const bp::profile result = snapshot(prof);
   CHECK(length == 30ns);
   REQUIRE(events(result) == lines{"Request 0+30", "A 0+10", "B 10+21"});
-  CHECK(arguments(result, 0) == lines{"id=9"});
+  CHECK(arguments(result, 0) == lines{"id=9", "elements=4u"});
   CHECK(stats(result, "Request").count == 1);
   CHECK(stats(result, "Request").elements == 4);
   CHECK(stats(result, "Request").self_ns == 0);

@@ -74,7 +74,7 @@ class Command(CommandTest):
         rows = list(csv.DictReader(io.StringIO(self.command("report", "a.json", "--format", "csv").stdout)))
         self.assertEqual(next(row for row in rows if row["name"] == "layer")["self_ns"], "200000")
         self.assertIn("all_reduce", self.command("report", "a.json").stdout)
-        self.assertNotIn("all_reduce", self.command("report", "a.json", "--top", "1").stdout)
+        self.assertNotIn("\nall_reduce", self.command("report", "a.json", "--top", "1").stdout)
         self.assertEqual(len(self.bricks("a.json", "--top", "1")), 3)
         self.assertEqual(self.command("report", "a.json", "-o", "100%p.html").stdout, "")
         self.assertIn("<html", (self.folder / "100%p.html").read_text())

@@ -36,7 +36,8 @@ class RealTraces(CommandTest):
                 with self.subTest(name=name, copy=copy):
                     self.command("convert", TRACES / name, copy)
                     again = self.statistics(copy)
-                    for key in ("bricks", "steps", "device", "tag_groups", "call_tree", "verdict", "wall_base_ns"):
+                    for key in ("bricks", "steps", "device", "devices", "tag_groups", "call_tree", "verdict", "phases",
+                                "slowest_steps", "wall_base_ns"):
                         self.assertTrue(again.get(key) == original.get(key), key)
 
     def test_onnx_runtime(self):

@@ -89,24 +89,6 @@ struct phase_analysis {
   std::vector<roofline_point> roofline;  ///< In the order of the phase's bricks.
 };
 
-/// How much longer a brick ran in one step than in a typical one.
-struct step_excess {
-  std::string brick;
-  bool on_device = false;
-  std::uint64_t excess_ns = 0;
-};
-
-struct slow_step {
-  std::uint64_t number = 0;  ///< From 1, among the steps of its thread.
-  std::uint32_t thread = 0;
-  name_map<std::string> tags;
-  std::uint64_t items = 0;
-  std::uint64_t start_ns = 0;
-  std::uint64_t duration_ns = 0;
-  std::uint64_t typical_ns = 0;     ///< The median step of its phase, or of all if the phase has under three.
-  std::vector<step_excess> bricks;  ///< The largest first. Empty if its scopes were not kept.
-};
-
 struct thread_load {
   std::uint64_t busy_ns = 0;  ///< In bricks, except those of `wait_categories`.
   std::uint64_t idle_ns = 0;  ///< The rest of its process's time.
@@ -121,14 +103,16 @@ struct analysis {
   /// the run's length where a device or workers do the work while no brick waits for them.
   std::uint64_t basis_ns = 0;
   std::vector<phase_analysis> phases = {};
-  machine_peaks peaks = {};                   ///< Those that it judged by.
-  std::vector<device_stats> devices = {};     ///< As `summarize_devices` gives them.
-  std::vector<slow_step> slowest_steps = {};  ///< By falling duration. Empty without events.
-  std::vector<thread_load> threads = {};      ///< One for each of the profile's threads.
+  machine_peaks peaks = {};                ///< Those that it judged by.
+  std::vector<device_stats> devices = {};  ///< As `summarize_devices` gives them.
+  std::vector<slow_step> slowest_steps =
+      {};                                 ///< By falling duration: from the events, or as a file kept them.
+  std::vector<thread_load> threads = {};  ///< One for each of the profile's threads.
   /// The bricks whose self times make 100%: those of the threads that take steps, or of all threads where
   /// none does or others do most of the work. Start-up is left out of a run that has steps.
   brick_table main_bricks = {};
   bool of_stepping_threads = false;  ///< Whether `main_bricks` leaves out the workers.
+  std::uint64_t start_up_ns = 0;     ///< The self time that it leaves out as start-up.
 };
 
 /// The enumerator's name.

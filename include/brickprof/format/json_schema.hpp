@@ -197,10 +197,26 @@ void describe(visitor auto& visit, maybe_const<device_stats> auto& row) {
   visit.sparse("brick_ns", row.brick_ns);
 }
 
+void describe(visitor auto& visit, maybe_const<step_excess> auto& row) {
+  visit.required("name", row.brick);
+  visit.sparse("on_device", row.on_device);
+  visit.required("excess_ns", row.excess_ns);
+}
+
+void describe(visitor auto& visit, maybe_const<slow_step> auto& row) {
+  visit.required("number", row.number);
+  visit.field("thread", row.thread);
+  visit.field("tags", row.tags);
+  visit.field("items", row.items);
+  visit.field("start_ns", row.start_ns);
+  visit.required("duration_ns", row.duration_ns);
+  visit.field("typical_ns", row.typical_ns);
+  visit.field("bricks", row.bricks);
+}
+
 /// What a reader of a cut-off file needs most comes first.
-/// \param of_devices Has `device` and `devices`. The writer's are derived from the events, where there are
-/// any.
-void describe(visitor auto& visit, maybe_const<profile> auto& row, auto& of_devices) {
+/// \param of_events Has what the writer derives from the events, where there are any.
+void describe(visitor auto& visit, maybe_const<profile> auto& row, auto& of_events) {
   visit.field("name", row.name);
   visit.field("clock", row.clock);
   visit.field("clock_stopped", row.clock_stopped);
@@ -214,11 +230,12 @@ void describe(visitor auto& visit, maybe_const<profile> auto& row, auto& of_devi
   visit.sparse("from_kept_events", row.from_kept_events);
   visit.sparse("unavailable", row.unavailable);
   visit.sparse("columns", row.columns);
-  visit.sparse("device", of_devices.device);
+  visit.sparse("device", of_events.device);
   visit.sparse("memory", row.memory);
   visit.sparse("overhead", row.overhead);
   describe(visit, as<brick_table>(row));
-  visit.sparse("devices", of_devices.devices);
+  visit.sparse("devices", of_events.devices);
+  visit.sparse("slowest_steps", of_events.slowest_steps);
   visit.sparse("aliases", row.aliases);
   visit.sparse("metrics", row.metrics);
   visit.sparse("processes", row.processes);

@@ -58,6 +58,9 @@ struct profile : brick_table {
   std::vector<device_stats> devices =
       {};  ///< Kept by files without events; read it with `summarize_devices`.
 
+  /// Kept by files without events; read it from `analyze`.
+  std::vector<slow_step> slowest_steps = {};
+
   /// Finds a brick by its name or an alias. Null if it never ran.
   [[nodiscard]] BRICKPROF_DETAIL_API const brick_stats* find(std::string_view name_or_alias) const;
 

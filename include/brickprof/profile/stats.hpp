@@ -176,6 +176,24 @@ struct device_stats : device_summary {
   name_map<std::uint64_t> brick_ns;  ///< How long each brick ran on it.
 };
 
+/// How much longer a brick ran in one step than in a typical one.
+struct step_excess {
+  std::string brick;
+  bool on_device = false;
+  std::uint64_t excess_ns = 0;
+};
+
+struct slow_step {
+  std::uint64_t number = 0;  ///< From 1, among the steps of its thread.
+  std::uint32_t thread = 0;
+  name_map<std::string> tags;
+  std::uint64_t items = 0;
+  std::uint64_t start_ns = 0;
+  std::uint64_t duration_ns = 0;
+  std::uint64_t typical_ns = 0;     ///< The median step of its phase, or of all if the phase has under three.
+  std::vector<step_excess> bricks;  ///< The largest first. Empty if its scopes were not kept.
+};
+
 /// What the profiler itself costs, measured on empty scopes.
 struct overhead_estimate {
   double per_scope_ns = 0;  ///< What one scope adds to the program.

@@ -38,8 +38,10 @@ class concurrency {
   struct spread {
     double host_ns = 0;  ///< How much of the run's length its self time takes up.
     double device_ns = 0;
-    double threads = 1;  ///< How many run it at once.
-    double helpers = 0;  ///< How many workers may do its work, while a stepping thread waits in it.
+    double threads = 1;     ///< How many run it at once.
+    double helpers = 0;     ///< How many workers may do its work, while a stepping thread waits in it.
+    double leading_ns = 0;  ///< Its self time on threads that take steps.
+    double ranks = 1;       ///< How many processes run it.
   };
 
   concurrency(const profile& run, const std::vector<device_stats>& devices) {
@@ -88,7 +90,7 @@ class concurrency {
   };
 
   struct sums {
-    double threads = 0, calls = 0, self_ns = 0, busiest_ns = 0, thread_ns = 0, device_ns = 0;
+    double threads = 0, calls = 0, self_ns = 0, busiest_ns = 0, thread_ns = 0, device_ns = 0, leading_ns = 0;
     bool on_workers = false;
   };
 
@@ -104,6 +106,7 @@ class concurrency {
       own.self_ns += real(row.calls->self_ns);
       own.busiest_ns = std::max(own.busiest_ns, real(row.calls->self_ns));
       own.thread_ns += real(row.thread_ns);
+      own.leading_ns += row.thread->steps.count > 0 ? real(row.calls->self_ns) : 0;
       own.on_workers = own.on_workers || row.thread->steps.count == 0;
     }
     spread longest;
@@ -115,10 +118,14 @@ class concurrency {
         threads = own.calls / real(in.steps);
       threads = std::max(threads, 1.0);
       const double host_ns = std::max(own.busiest_ns, own.self_ns / threads);
-      const double device_ns = std::max(longest.device_ns, own.device_ns);
-      if (host_ns > longest.host_ns) longest = {host_ns, 0, threads, own.on_workers ? 0 : real(in.workers)};
-      longest.device_ns = device_ns;
+      longest.device_ns = std::max(longest.device_ns, own.device_ns);
+      longest.leading_ns = std::max(longest.leading_ns, own.leading_ns);
+      if (host_ns <= longest.host_ns) continue;
+      longest.host_ns = host_ns;
+      longest.threads = threads;
+      longest.helpers = own.on_workers ? 0 : in.workers;
     }
+    longest.ranks = real(by_process.size());
     return longest;
   }
 

@@ -80,6 +80,11 @@ class check_context {
     return real(longest);
   }
 
+  /// Merging ranks must not carry a brick over a threshold that none of them reaches.
+  [[nodiscard]] double per_rank(const brick_stats& brick, std::uint64_t calls) {
+    return real(calls) / at_once.of(whole(brick)).ranks;
+  }
+
   [[nodiscard]] double share(double ns) const noexcept { return ratio_or_zero(ns, real(result.basis_ns)); }
 
   /// How much shorter the run could be if `ns` of a brick's self time, summed over threads, were gone.
@@ -164,6 +169,7 @@ class check_context {
     has_leaders_ = leader_ns > 0;
     result.of_stepping_threads = has_leaders_ && worker_ns / 2 <= leader_ns;
     result.main_bricks = result.of_stepping_threads ? leaders.take() : brick_table{run};
+    for (const brick_stats& brick : run.bricks) result.start_up_ns += is_start_up(brick) ? brick.self_ns : 0;
     std::erase_if(result.main_bricks.bricks, [&](const brick_stats& brick) { return is_start_up(brick); });
   }
 

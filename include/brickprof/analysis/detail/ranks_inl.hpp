@@ -104,6 +104,7 @@ struct rank_renumbering {
       renumber(thread_ids, threads, thread.id);
       renumber(process_ids, processes, thread.process);
     }
+    for (slow_step& step : part.slowest_steps) renumber(thread_ids, threads, step.thread);
     for (device_stats& device : part.devices) renumber(process_ids, processes, device.process);
     for (event& each : part.timeline.events) {
       renumber(thread_ids, threads, each.thread);

@@ -165,7 +165,9 @@ inline std::vector<slow_step> slowest_steps(const profile& run, bool of_all_thre
                      step.duration, late[at].group->median_ns(),
                      excess_in({run, of_all_threads}, step, *late[at].group)});
   }
+  found.insert(found.end(), run.slowest_steps.begin(), run.slowest_steps.end());
   sort_rows(found, [](const slow_step& a, const slow_step& b) { return a.duration_ns > b.duration_ns; });
+  if (found.size() > most) found.resize(most);
   return found;
 }
 

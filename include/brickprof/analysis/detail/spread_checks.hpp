@@ -31,7 +31,7 @@ using groupings = std::array<std::vector<const timing*>, 2>;
 
 inline void check_first_call(check_context& context, const brick_stats& brick, const groupings& splits) {
   const std::vector<std::uint64_t> firsts = first_calls(context, brick);
-  if (!brick.first_ns || brick.count < firsts.size() + 3) return;
+  if (!brick.first_ns || context.per_rank(brick, saturating_sub(brick.count, firsts.size())) < 3) return;
   double firsts_ns = 0;
   for (const std::uint64_t first : firsts) firsts_ns += real(first);
   const double later = std::max(0.0, real(brick.sum_ns) - firsts_ns) / real(brick.count - firsts.size());
@@ -176,7 +176,9 @@ inline void check_spreads(check_context& context) {
         context.is_start_up(brick))
       continue;
     check_first_call(context, brick, splits[brick.name]);
-    if (brick.count < context.options.unstable_calls || !context.matters(real(brick.self_ns))) continue;
+    if (context.per_rank(brick, brick.count) < real(context.options.unstable_calls) ||
+        !context.matters(real(brick.self_ns)))
+      continue;
     ++judged;
     if (const auto tail = long_tail(context, brick, splits[brick.name])) unstable.push_back(*tail);
   }

@@ -44,9 +44,11 @@ inline void check_hotspots(check_context& context, bool on_a_device) {
   for (const brick_stats& brick : table.bricks) {
     const timing& calls = on_a_device ? brick.device : brick;
     const double ns = real(time_of(brick));
-    const double saving =
-        std::min(ns, on_a_device ? context.device_saving(brick, ns)
-                                 : context.host_saving(brick, real(context.whole(brick).self_ns)));
+    const brick_stats& all = context.whole(brick);
+    double saving =
+        on_a_device ? context.device_saving(all, ns) : context.host_saving(all, real(all.self_ns));
+    if (!on_a_device && context.result.of_stepping_threads)
+      saving = std::min(saving, context.at_once.of(all).leading_ns);
     if (calls.count == 0 || context.share(saving) < context.options.hotspot_share) continue;
     if (context.waits(brick) || !stands_out(context, ns, real(all_ns), bricks)) continue;
     // A slow first call, or time off the CPU, is the better account of such a brick.
@@ -54,8 +56,8 @@ inline void check_hotspots(check_context& context, bool on_a_device) {
                          context.has_reported(finding_kind::waiting, brick.name, 0.5 * saving)))
       continue;
     const double each = ns / real(calls.count);
-    const bool frequent =
-        calls.count >= context.options.frequent_calls && each < context.options.frequent_call_ns;
+    const bool frequent = context.per_rank(brick, calls.count) >= real(context.options.frequent_calls) &&
+                          each < context.options.frequent_call_ns;
     context.report(
         frequent ? finding_kind::frequent : finding_kind::hotspot, brick.name, saving,
         concat({time_text(ns), on_a_device ? " of device time, " : " of self time, ",

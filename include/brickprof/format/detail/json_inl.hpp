@@ -35,7 +35,6 @@ class statistics_writer {
     field("findings", answer_.findings);
     sparse("roofline", answer_.roofline);
     sparse("phases", answer_.phases);
-    sparse("slowest_steps", answer_.slowest_steps);
     close('}');
     out_ << '\n';
   }
@@ -206,23 +205,6 @@ class statistics_writer {
     field("name", row.name);
     field("verdict", row.verdict);
     sparse("roofline", row.roofline);
-  }
-
-  void derive(const slow_step& row) {
-    field("number", row.number);
-    field("thread", row.thread);
-    field("tags", row.tags);
-    field("items", row.items);
-    field("start_ns", row.start_ns);
-    field("duration_ns", row.duration_ns);
-    field("typical_ns", row.typical_ns);
-    field("bricks", row.bricks);
-  }
-
-  void derive(const step_excess& row) {
-    field("name", row.brick);
-    sparse("on_device", row.on_device);
-    field("excess_ns", row.excess_ns);
   }
 
   void derive(const thread_stats& row) {

@@ -179,12 +179,14 @@ inline void add_timeline(profile& sum, const profile& part) {
     };
     delay = since_base(part);
     for (event& each : sum.timeline.events) each.start += since_base(sum);
+    for (slow_step& step : sum.slowest_steps) step.start_ns += since_base(sum);
     sum.begin_ns += since_base(sum);
     sum.end_ns += since_base(sum);
     sum.wall_base_ns = base;
   }
   sum.begin_ns = std::min(sum.begin_ns, part.begin_ns + delay);
   sum.end_ns = std::max(sum.end_ns, part.end_ns + delay);
+  for (const slow_step& step : part.slowest_steps) sum.slowest_steps.emplace_back(step).start_ns += delay;
   sum.has_events = sum.has_events || part.has_events;
   part.timeline.for_each([&](event_view each) {
     each.start += delay;
@@ -270,6 +272,8 @@ BRICKPROF_DETAIL_API profile operator-(profile later, const profile& earlier) {
     std::erase_if(later.timeline.events, [&](const event& each) { return each.end() <= cut; });
     // Events that `earlier` counted may have been overwritten since, so its sums cannot be taken away.
     if (later.from_kept_events && later.has_events) derive_from_events(later);
+    std::erase_if(later.slowest_steps,
+                  [&](const slow_step& step) { return step.start_ns + step.duration_ns <= cut; });
     later.begin_ns = std::min(cut, later.end_ns);
   }
   put_in_order(later);

@@ -52,6 +52,9 @@ inline void add_head(const builder& to) {
     to.out.notes.add("Warning",
                      "the clock never advanced, so there are counts and no times. Is its timer running?");
   }
+  if (to.judged.start_up_ns > 0)
+    to.out.notes.add("Start-up", concat({duration_text(to.judged.start_up_ns),
+                                         ", which the verdict, the findings and the shares leave out."}));
   if (run.sampling) add_sampling_note(to, *run.sampling);
   if (run.bricks.empty() && run.steps.count == 0 && run.metrics.empty())
     to.out.notes.add({}, "No brick was recorded.");

@@ -82,7 +82,7 @@ inline void add_slow_steps(const builder& to) {
       tags += concat({tags.empty() ? "" : ", ", key == "phase" ? "" : key + " = ", value});
     rows.add_row(name).text("Tags", tags).number("Items", if_any(step.items), unit::count);
     to.time(rows, "Time", real(step.duration_ns));
-    to.time(rows, "Over typical", real(step.duration_ns - step.typical_ns));
+    to.time(rows, "Over typical", real(saturating_sub(step.duration_ns, step.typical_ns)));
     for (const step_excess& brick : step.bricks) {
       rows.add_row(brick.brick, 1).text("Tags", "").number("Items", {}).number("Time", {});
       rows.rows.back().remark = brick.on_device ? "(device)" : "";
