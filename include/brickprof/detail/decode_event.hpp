@@ -40,6 +40,7 @@ BRICKPROF_DETAIL_INLINE event_view decode_event(const event_sample& stored, argu
   view.label = stored.slot;
   view.thread = stored.thread;
   view.kind = stored.kind;
+  if (has_os && stored.field_count == 0) return view;
   std::size_t count = 0;
   work done;
   for (const field& each : std::span{stored.fields, stored.field_count}) {
