@@ -77,7 +77,7 @@ std::string page_of_kernels() {
   report::table slowest{"Step"};
   bp::analysis judged;
   judged.peaks = {20, 10, 8, 150, 40};
-  judged.phases = {{"prefill", {}, {}}, {"decode", {}, {}}};
+  for (const char* name : {"prefill", "decode"}) judged.phases.emplace_back().name = name;
   std::vector<std::string> kernels;
   for (const std::string operation : {"Mul", "Add", "Div", "Sub", "Pow"}) {
     const std::string& name = kernels.emplace_back(
@@ -169,8 +169,9 @@ TEST_CASE("each roofline has its own table, and the phases come before the whole
   const auto point = [](const char* name) { return bp::roofline_point{name, 1, 2, 2, ms, {}, {}}; };
   bp::analysis judged;
   judged.roofline = {point("InAll")};
-  judged.phases = {
-      {"load", {}, {}}, {"prefill", {}, {point("InPrefill")}}, {"decode", {}, {point("InDecode")}}};
+  for (const char* name : {"load", "prefill", "decode"}) judged.phases.emplace_back().name = name;
+  judged.phases[1].roofline = {point("InPrefill")};
+  judged.phases[2].roofline = {point("InDecode")};
   report::document model;
   model.add_section("roofline", "Roofline").footnotes.add({}, "Of all.");
   model.add_section("roofline", "Roofline in prefill").footnotes.add({}, "Of prefill.");

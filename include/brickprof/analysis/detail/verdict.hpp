@@ -241,8 +241,9 @@ inline void judge(check_context& context) {
   });
   name_map<double> in_phases;
   for (const tag_group& phase : phases) {
-    const std::string& name = phase.tags.begin()->second;
-    context.result.phases.push_back({name, {}, place_on_roofline(context, phase, name, {})});
+    phase_analysis& own = context.result.phases.emplace_back();
+    own.name = phase.tags.begin()->second;
+    own.roofline = place_on_roofline(context, phase, own.name, {});
     for (const brick_stats& brick : phase.bricks) {
       if (brick.self_ns > 0) in_phases[brick.name] += real(brick.self_ns);
     }
