@@ -73,7 +73,8 @@ bp::profile tagged_run() {
 TEST_CASE("tags give groups and work gives rates, and plain arguments give neither") {
   const bp::profile result = tagged_run();
   REQUIRE(result.tag_groups.size() == 3);
-  const bp::tag_group& prefill = group(result, {{"stage", "prefill"}});
+  const tag_values of_prefill{{"stage", "prefill"}};
+  const bp::tag_group& prefill = group(result, of_prefill);
   CHECK(prefill.steps.elements == 8);
   CHECK(prefill.steps.quantile_ns(0.99) == 1000);
   CHECK(brick(prefill, "mm").total_ns == 600);
