@@ -34,7 +34,7 @@ inline constexpr std::size_t max_tag_groups = 4096;
 /// left out, with a loss.
 BRICKPROF_DETAIL_API void derive_from_events(profile& result);
 
-/// \param first_keys Tags to keep, after "phase", where some must be left out.
+/// `first_keys` are the tags to keep, after "phase", where some must be left out.
 BRICKPROF_DETAIL_API void derive_from_events(profile& result, const std::vector<std::string>& first_keys);
 
 }  // namespace brickprof::inline v1

@@ -37,7 +37,7 @@ class wire_reader {
   /// could be read.
   status finish(profile& into) { return finish(into, {}); }
 
-  /// \param tag_keys Arguments to group calls by, beside "phase" and "layer".
+  /// `tag_keys` are arguments to group calls by, beside "phase" and "layer".
   status finish(profile& into, const std::vector<std::string>& tag_keys) {
     finder_.end_piece([this](std::string_view body) { capture_.read(body); });
     wire_reader done = std::exchange(*this, {});
