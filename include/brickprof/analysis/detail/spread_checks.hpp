@@ -109,6 +109,7 @@ inline void find_company(const check_context& context, std::vector<unstable_bric
   std::map<std::string_view, unstable_brick*> by_name;
   for (unstable_brick& each : found) by_name[each.brick->name] = &each;
   std::vector<unstable_brick*> of_label;
+  of_label.reserve(source.labels.size());
   for (const event_label& label : source.labels) of_label.push_back(by_name[label.name]);
 
   std::map<unstable_brick*, double> moment;

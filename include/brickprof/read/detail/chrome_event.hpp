@@ -61,11 +61,12 @@ struct chrome_arguments {
   /// order of the arguments, so the search goes on from where the last one ended.
   void take_roles(const chrome_arguments& roles) {
     std::size_t at = 0;
-    for (auto role = roles.all.rbegin(); role != roles.all.rend(); ++role) {
+    for (std::size_t left = roles.all.size(); left > 0; --left) {
+      const chrome_argument& role = roles.all[left - 1];
       for (std::size_t tries = all.size(); tries > 0; --tries) {
         at = (at == 0 ? all.size() : at) - 1;
-        if (all[at].role != argument_role::plain || all[at].key != role->value.text) continue;
-        all[at].role = role->role;
+        if (all[at].role != argument_role::plain || all[at].key != role.value.text) continue;
+        all[at].role = role.role;
         break;
       }
     }

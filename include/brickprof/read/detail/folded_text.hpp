@@ -69,7 +69,8 @@ class folded_text {
       text.remove_prefix(found + star);
       choice.remove_prefix(star + 1);
       star = choice.find('*');
-      if (star != npos && (found = text.find(choice.substr(0, star))) == npos) return false;
+      if (star != npos) found = text.find(choice.substr(0, star));
+      if (found == npos) return false;
     }
     return text.ends_with(choice);
   }

@@ -140,7 +140,8 @@ class abbreviation {
     for (std::size_t at = text.find('(', 1), open = 0, depth = 0; at != none;
          at = text.find_first_of("()", at + 1)) {
       if (text[at] == ')') {
-        if (depth > 0 && --depth == 0) drop(open, at + 1);
+        if (depth == 1) drop(open, at + 1);
+        if (depth > 0) --depth;
       } else if (depth > 0) {
         ++depth;
       } else if (!is_digit(text[at + 1]) &&

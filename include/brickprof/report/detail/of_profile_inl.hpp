@@ -83,7 +83,7 @@ inline void add_highlights(const builder& to) {
 
 /// "memory at 81% of the bandwidth"
 inline std::string limit_text(const run_verdict& verdict) {
-  const std::string limit = words_of(to_string(verdict.bound_by));
+  std::string limit = words_of(to_string(verdict.bound_by));
   if (!verdict.roof_rate) return limit;
   return concat({limit, " at ", fixed_text(*verdict.roof_rate * 100, 0), "% of the ",
                  verdict.bound_by == run_limit::memory ? "bandwidth" : "peak"});
