@@ -9,13 +9,10 @@
 
 #include <brickprof/analysis/options.hpp>
 #include <brickprof/profile/collectives.hpp>
+#include <brickprof/profile/detail/lower_case.hpp>
 #include <brickprof/profile/stats.hpp>
 
 namespace brickprof::inline v1::detail {
-
-constexpr char lower_case(char letter) noexcept {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
 
 inline bool in_categories(const std::vector<std::string>& categories, const brick_stats& brick) {
   const auto same_letter = [](char a, char b) { return lower_case(a) == lower_case(b); };

@@ -19,16 +19,11 @@
 #include <brickprof/analysis/ranks.hpp>
 #include <brickprof/detail/concat.hpp>
 #include <brickprof/detail/reals.hpp>
+#include <brickprof/profile/detail/lower_case.hpp>
 
 namespace brickprof::inline v1 {
 
 namespace detail {
-
-inline std::string lower_case(std::string_view text) {
-  std::string lower{text};
-  for (char& letter : lower) letter = lower_case(letter);
-  return lower;
-}
 
 /// 3 for "rank 3", "run.rank-3.json" or "Rank3".
 inline std::optional<std::uint32_t> rank_in(std::string_view text) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <brickprof/profile/collectives.hpp>
+#include <brickprof/profile/detail/lower_case.hpp>
 
 namespace brickprof::inline v1 {
 
@@ -25,7 +26,7 @@ inline std::string spaced_words(std::string_view name) {
     const bool begins = kind == 'A' ? before != 'A' || kind_at(at + 1) == 'a'
                                     : kind != before && (kind != 'a' || before == '0');
     if (begins && before != ' ') words += ' ';
-    if (kind != ' ') words += kind == 'A' ? static_cast<char>(name[at] - 'A' + 'a') : name[at];
+    if (kind != ' ') words += lower_case(name[at]);
     before = kind;
   }
   return words;

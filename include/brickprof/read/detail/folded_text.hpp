@@ -11,16 +11,14 @@
 #include <string>
 #include <string_view>
 
+#include <brickprof/profile/detail/lower_case.hpp>
+
 namespace brickprof::inline v1::detail {
 
 /// Text that is searched without regard to ASCII case. It must not outlive the text that it is given.
 class folded_text {
  public:
-  explicit folded_text(std::string_view text) : written_(text), folded_(text) {
-    for (char& letter : folded_) {
-      if (is_capital(letter)) letter = static_cast<char>(letter - 'A' + 'a');
-    }
-  }
+  explicit folded_text(std::string_view text) : written_(text), folded_(lower_case(text)) {}
 
   [[nodiscard]] bool has(const folded_text& part) const { return folded_.find(part.folded_) != npos; }
 

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <brickprof/profile/detail/lower_case.hpp>
 #include <brickprof/report/detail/builder.hpp>
 #include <brickprof/report/detail/step_sections.hpp>
 
@@ -19,9 +20,7 @@ namespace brickprof::inline v1::detail::report {
 inline bool compresses(const brick_stats& brick) {
   constexpr std::array<std::string_view, 9> words{"compress", "quantiz", "quantis", "codec", "flate",
                                                   "gzip",     "lz4",     "zstd",    "snappy"};
-  std::string text = concat({brick.name, " ", brick.category});
-  for (char& letter : text)
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  const std::string text = lower_case(concat({brick.name, " ", brick.category}));
   return text.find("quantized") == std::string::npos &&
          std::any_of(words.begin(), words.end(),
                      [&](std::string_view word) { return text.find(word) != std::string::npos; });
