@@ -14,7 +14,8 @@
 namespace brickprof::inline v1::storage {
 
 /// Replaces `totals` beside a `ring` or a `buffer`, so that a scope only writes its event. A snapshot derives
-/// its statistics from the events that are still there, and says so. Declared work is not kept.
+/// its statistics from the events that are still there, and says so. Declared work comes from the
+/// events too, so bare metal, whose events carry none, does not keep it.
 struct no_totals {
   using policy_kind = kind::storage;
   using rehearsal = no_totals;
